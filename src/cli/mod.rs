@@ -1,0 +1,59 @@
+//! The command line: a file for each command, and the options and output that they share.
+
+mod options;
+mod output;
+mod progress;
+mod render;
+mod signals;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Find magic squares in huge grids, and count every magic square of an order.
+#[derive(Parser)]
+#[command(name = "loshu", version, max_term_width = 100)]
+#[command(after_help = "Examples:\n  loshu scan grid.csv\n  loshu enumerate 4")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command that ran to its end turned out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    /// A check, `--expect` or a benchmark gate failed.
+    Failed = 1,
+    /// Bad input, bad usage or an I/O error, already reported.
+    Error = 2,
+}
+
+pub fn main() -> ExitCode {
+    let outcome: anyhow::Result<Status> = match Cli::parse().command {};
+    let status = outcome.unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return Status::Success;
+        }
+        note(format_args!("{error:#}"));
+        Status::Error
+    });
+    ExitCode::from(status as u8)
+}
+
+/// Writes a line to stderr. Unlike `eprintln!`, it does not panic when stderr is closed or full.
+fn note(message: impl std::fmt::Display) {
+    progress::clear_of_bar(|| drop(writeln!(io::stderr(), "loshu: {message}")));
+}
+
+/// Whether the reader of stdout left, as `head` does. That is no fault.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|e| e.kind() == io::ErrorKind::BrokenPipe)
+}

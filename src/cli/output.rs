@@ -1,0 +1,131 @@
+//! Where results go: stdout, or a file that appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use same_file::Handle;
+use tempfile::TempPath;
+
+use super::{progress, signals};
+
+/// A buffered destination. A file that is dropped before [`Output::finish`] is left as it was.
+pub struct Output(BufWriter<Destination>);
+
+enum Destination {
+    Stdout,
+    /// A device or a FIFO, which cannot be replaced.
+    Direct(File, PathBuf),
+    Draft {
+        file: File,
+        draft: TempPath,
+        target: PathBuf,
+    },
+}
+
+impl Output {
+    /// Opens `path`, or stdout for none or `-`. Refuses to replace one of `inputs`, where `-` is stdin.
+    pub fn open(path: Option<&Path>, inputs: &[PathBuf]) -> anyhow::Result<Self> {
+        let destination = match path.filter(|&path| path != "-") {
+            None => Destination::Stdout,
+            Some(path) => {
+                Destination::file(path, inputs).with_context(|| format!("cannot write {}", path.display()))?
+            }
+        };
+        Ok(Self(BufWriter::with_capacity(64 << 10, destination)))
+    }
+
+    /// Ends the process as soon as the reader of stdout leaves, even if nothing is being written.
+    pub fn quit_when_reader_leaves(&self) {
+        if matches!(self.0.get_ref(), Destination::Stdout) {
+            signals::quit_when_stdout_closes();
+        }
+    }
+
+    /// Flushes, and puts a file in its place.
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        self.flush()?;
+        if let Destination::Draft { file, draft, target } = self.0.into_parts().0 {
+            let persist = || file.sync_all().and_then(|()| Ok(draft.persist(&target)?));
+            persist().with_context(|| format!("cannot write {}", target.display()))?;
+        }
+        Ok(())
+    }
+}
+
+impl Destination {
+    fn file(path: &Path, inputs: &[PathBuf]) -> anyhow::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        let mut target = path.to_owned();
+        if let Some(existing) = &existing {
+            // Also refuses a folder, or a file that its owner made read-only.
+            let file = File::options().append(true).open(path)?;
+            if !existing.is_file() {
+                return Ok(Self::Direct(file, target));
+            }
+            let handle = Handle::from_file(file)?;
+            if inputs.iter().filter_map(|input| input_handle(input)).any(|input| input == handle) {
+                bail!("it is also an input; choose another name");
+            }
+            // Through a link, replace the file and keep the link.
+            target = fs::canonicalize(path)?;
+        }
+        let folder = target.parent().unwrap_or(Path::new("."));
+        let (file, draft) = signals::removed_on_interrupt(|| {
+            tempfile::Builder::new().prefix(".loshu-").make_in(folder, |path| File::create_new(path))
+        })?
+        .into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Self::Draft { file, draft, target })
+    }
+
+    fn attempt<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+        let (result, name) = match self {
+            Self::Stdout => {
+                (progress::clear_of_bar_on_stdout(|| action(&mut io::stdout())), Path::new("stdout"))
+            }
+            Self::Direct(file, target) | Self::Draft { file, target, .. } => (action(file), target.as_path()),
+        };
+        result.map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot write {}: {error}", name.display()))
+        })
+    }
+}
+
+/// Opening a FIFO would block or steal its data, so only regular files are opened.
+fn input_handle(input: &Path) -> Option<Handle> {
+    if input == "-" {
+        Handle::stdin().ok()
+    } else {
+        input.is_file().then(|| Handle::from_path(input).ok())?
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.attempt(|writer| writer.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt(|writer| writer.flush())
+    }
+}
+
+impl Write for Output {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

@@ -1,0 +1,63 @@
+//! Pieces of text, CSV and JSON that several commands print.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use loshu::Square;
+use serde::Serialize;
+
+/// Writes an integer, faster than `write!` does.
+#[inline]
+pub fn integer(out: &mut impl Write, value: impl itoa::Integer) -> io::Result<()> {
+    out.write_all(itoa::Buffer::new().format(value).as_bytes())
+}
+
+/// Writes a square as right-aligned rows.
+pub fn aligned_rows(out: &mut impl Write, square: Square<'_>) -> io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    let width = square.cells().iter().map(|&cell| digits.format(cell).len()).max().unwrap_or(0);
+    square.rows().try_for_each(|row| aligned_row(out, row, width))
+}
+
+/// Writes one line of cells, each `width` wide.
+pub fn aligned_row(out: &mut impl Write, row: &[i64], width: usize) -> io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    for (column, &cell) in row.iter().enumerate() {
+        let cell = digits.format(cell);
+        out.write_all(&[b' '; 24][..width.saturating_sub(cell.len()) + usize::from(column > 0)])?;
+        out.write_all(cell.as_bytes())?;
+    }
+    out.write_all(b"\n")
+}
+
+/// Writes one JSON object on a line of its own.
+pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
+}
+
+/// A square that serialises as a list of rows.
+pub struct JsonRows<'a>(pub Square<'a>);
+
+impl Serialize for JsonRows<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.rows())
+    }
+}
+
+/// Writes one CSV record, quoting where needed. Pass users' text through [`inert`] first.
+pub fn csv_record<T: AsRef<[u8]>>(
+    out: &mut impl Write,
+    fields: impl IntoIterator<Item = T>,
+) -> io::Result<()> {
+    let mut record = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    record.write_record(fields)?;
+    out.write_all(&record.into_inner().map_err(|error| error.into_error())?)
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run as a formula. A lone `-` is stdin.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let formula =
+        text != "-" && text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']);
+    if formula { format!("'{text}").into() } else { text.into() }
+}

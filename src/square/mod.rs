@@ -1,0 +1,42 @@
+//! What makes a square magic. `scan`, `check` and `enumerate` all take their rules from here.
+
+mod line;
+mod rules;
+
+pub use line::Line;
+pub use rules::{Class, Contradiction, Rules, Values, magic_constant};
+
+/// A square of integers, borrowed row by row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Square<'a> {
+    order: usize,
+    cells: &'a [i64],
+}
+
+impl<'a> Square<'a> {
+    /// Views `cells` as a square, unless their number is 0 or not a perfect square.
+    pub fn new(cells: &'a [i64]) -> Option<Self> {
+        let order = cells.len().isqrt();
+        (order > 0 && order * order == cells.len()).then_some(Self { order, cells })
+    }
+
+    /// The number of rows, and of columns.
+    pub fn order(self) -> usize {
+        self.order
+    }
+
+    /// The cells, row by row.
+    pub fn cells(self) -> &'a [i64] {
+        self.cells
+    }
+
+    /// The rows, from the top.
+    pub fn rows(self) -> std::slice::ChunksExact<'a, i64> {
+        self.cells.chunks_exact(self.order)
+    }
+
+    /// The exact sum of a line.
+    pub fn sum(self, line: Line) -> i128 {
+        line.cells(self.order).map(|index| i128::from(self.cells[index])).sum()
+    }
+}
