@@ -1,7 +1,12 @@
 //! Finds magic squares in huge grids, and counts every magic square of an order.
 
 pub mod engine;
+pub mod grid;
+mod random;
+pub mod scan;
 pub mod square;
 
 pub use engine::{Engine, Shard, SimdLevel};
+pub use grid::{Dtype, GridError, Input, ReadOptions};
+pub use scan::Scan;
 pub use square::{Class, Rules, Square, Values};

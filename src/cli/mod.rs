@@ -1,10 +1,14 @@
 //! The command line: a file for each command, and the options and output that they share.
 
+mod merge;
 mod options;
 mod output;
 mod progress;
 mod render;
+mod scan;
+mod shard;
 mod signals;
+mod svg;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,7 +25,10 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Scan(scan::Args),
+    Merge(merge::Args),
+}
 
 /// How a command that ran to its end turned out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +41,10 @@ enum Status {
 }
 
 pub fn main() -> ExitCode {
-    let outcome: anyhow::Result<Status> = match Cli::parse().command {};
+    let outcome = match Cli::parse().command {
+        Command::Scan(args) => scan::run(args),
+        Command::Merge(args) => merge::run(args),
+    };
     let status = outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return Status::Success;

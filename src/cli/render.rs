@@ -55,6 +55,33 @@ pub fn csv_record<T: AsRef<[u8]>>(
     out.write_all(&record.into_inner().map_err(|error| error.into_error())?)
 }
 
+/// A file's name as text. Bytes that are not UTF-8 become `\xNN`.
+pub fn file_name(path: &std::path::Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
+/// Escapes control characters, which would break a line of text, a terminal or an SVG file.
+pub fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// `1 row` or `2 rows`.
+pub fn plural(count: impl Into<u128>, noun: &str) -> String {
+    let count = count.into();
+    format!(
+        "{count} {noun}{}",
+        if count == 1 {
+            ""
+        } else if noun.ends_with("ch") {
+            "es"
+        } else {
+            "s"
+        }
+    )
+}
+
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. A lone `-` is stdin.
 pub fn inert(text: &str) -> Cow<'_, str> {
     let formula =

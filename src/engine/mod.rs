@@ -1,5 +1,6 @@
 //! Where work runs: threads, the instruction set, progress and shards.
 
+mod memory;
 mod progress;
 mod runner;
 mod shard;
@@ -8,6 +9,7 @@ mod simd;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use memory::available_memory;
 pub use progress::Progress;
 pub(crate) use runner::{Outlet, Stopped};
 pub use shard::{Shard, ShardError};

@@ -116,11 +116,17 @@ impl Rules {
 
     /// Refuses rules that contradict themselves at every one of `orders`.
     pub fn validate(&self, orders: RangeInclusive<usize>) -> Result<(), Contradiction> {
-        let (Values::Normal, Some(sum)) = (self.values, self.sum) else { return Ok(()) };
-        // The constant lies between n³/2 and (n+1)³/2, so one order at most can have it.
-        let nearest = (2.0 * sum as f64).cbrt().round() as usize;
-        let order = nearest.min(*orders.end()).max(*orders.start());
+        let Some((order, sum)) = self.only_order().zip(self.sum) else { return Ok(()) };
+        let order = order.min(*orders.end()).max(*orders.start());
         if magic_constant(order) == sum { Ok(()) } else { Err(Contradiction { sum, order }) }
+    }
+
+    /// The one order that can match, if the values are normal and the sum is prescribed.
+    pub(crate) fn only_order(&self) -> Option<usize> {
+        // Twice the constant is n³+n, whose cube root rounds to n.
+        self.sum
+            .filter(|_| self.values == Values::Normal)
+            .map(|sum| (2.0 * sum as f64).cbrt().round() as usize)
     }
 }
 

@@ -1,0 +1,42 @@
+//! `loshu merge`
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use serde::Deserialize;
+
+use super::options::OutputOptions;
+use super::output::Output;
+use super::shard::Reports;
+use super::{Status, scan};
+
+/// Combine the shards of one job into what the whole job prints
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  loshu enumerate 4 --shard 0/2 --output 0.json
+  loshu enumerate 4 --shard 1/2 --output 1.json
+  loshu merge 0.json 1.json")]
+pub struct Args {
+    /// The report of every shard, in any order; - or none is stdin
+    #[arg(value_name = "REPORT", default_value = "-", hide_default_value = true)]
+    reports: Vec<PathBuf>,
+    /// Exit 1 unless the total is N
+    #[arg(long, value_name = "N")]
+    expect: Option<u128>,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+#[derive(Deserialize)]
+struct AnyJob {
+    command: String,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Status> {
+    let reports = Reports::read(&args.reports)?;
+    let out = Output::open(args.output.output.as_deref(), &args.reports)?;
+    match reports.job::<AnyJob>()?.command.as_str() {
+        "scan" => scan::sharded::merge(&reports, out, args.output.format, args.expect),
+        other => bail!("the reports are of an unknown command, {other:?}"),
+    }
+}

@@ -1,0 +1,158 @@
+//! Turns the tokens of a block into numbers, by the cheapest means that their length allows.
+
+use fearless_simd::{i16x32, mask8x16, mask8x64, prelude::*, u8x16, u8x64, u16x32};
+
+use super::block::BLOCK;
+use super::cell;
+
+const ZEROS: u64 = 0x3030_3030_3030_3030;
+
+/// At each digit, the value of the number so far, if no number has over three digits or passes 255.
+#[inline(always)]
+pub(super) fn bytes<S: Simd>(simd: S, text: u8x64<S>, digits: u64) -> Option<u8x64<S>> {
+    let is_digit = mask8x64::from_bitmask(simd, digits);
+    let zero = u8x64::splat(simd, 0);
+    let ones = is_digit.select(text - b'0', zero);
+    let pairs = digits & (digits << 1);
+    if pairs == 0 {
+        return Some(ones);
+    }
+    let tens = ones + times_ten(is_digit.select(ones.shift_elements_right::<1>(0), zero));
+    let leading = is_digit.select(tens.shift_elements_right::<1>(0), zero);
+    let values = times_ten(leading) + ones;
+    let too_big = leading.simd_gt(25) | values.simd_lt(ones);
+    (pairs & (pairs << 2) == 0 && !too_big.any_true()).then_some(values)
+}
+
+/// Right for bytes up to 25. There is no byte multiplication on x86.
+#[inline(always)]
+fn times_ten<S: Simd>(bytes: u8x64<S>) -> u8x64<S> {
+    (bytes.bitcast::<u16x32<S>>() * 10).bitcast()
+}
+
+/// Packs the chosen bytes at the start of `out`, and may overwrite all of it.
+#[inline(always)]
+pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u8; BLOCK]) {
+    if S::u8s::LEN == BLOCK {
+        return values.compress(mask8x64::from_bitmask(simd, chosen)).store_slice(out);
+    }
+    // Overlapping stores join the quarters for free.
+    let mut at = 0;
+    for (index, quarter) in values.as_slice().chunks_exact(16).enumerate() {
+        let chosen = chosen >> (16 * index) & 0xffff;
+        let packed = u8x16::from_slice(simd, quarter).compress(mask8x16::from_bitmask(simd, chosen));
+        packed.store_slice(&mut out[at..at + 16]);
+        at += chosen.count_ones() as usize;
+    }
+}
+
+/// The 64 cells of `text`, if it is single digits with a separator after each.
+#[inline(always)]
+pub(super) fn single_digits<S: Simd>(simd: S, text: &[u8; 2 * BLOCK], separator: u8) -> Option<u8x64<S>> {
+    let pattern = u16::from_le_bytes([b'0', separator]);
+    let low = u8x64::from_slice(simd, &text[..BLOCK]).bitcast::<u16x32<S>>() - pattern;
+    let high = u8x64::from_slice(simd, &text[BLOCK..]).bitcast::<u16x32<S>>() - pattern;
+    low.max(high).simd_lt(10).all_true().then(|| low.relaxed_narrow(high))
+}
+
+#[inline(always)]
+fn word(text: &[u8], at: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?))
+}
+
+/// The first `count` bytes of `word`, which are 1 to 8 digits.
+#[inline(always)]
+fn leading_digits(word: u64, count: usize) -> i64 {
+    let ones = (word & 0x0f0f_0f0f_0f0f_0f0f) << (64 - 8 * count);
+    let tens = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let hundreds = (tens.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    (hundreds.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
+}
+
+/// `count` digits at `text[at]`, if an `i64` surely holds them. Reads up to 7 bytes further.
+#[inline(always)]
+pub(super) fn integer(text: &[u8], mut at: usize, count: usize) -> Option<i64> {
+    let first = (count - 1) % 8 + 1;
+    let mut value = leading_digits(word(text, at)?, first);
+    if count > 8 {
+        at += first;
+        for _ in 0..(count - first) / 8 {
+            value = value.checked_mul(100_000_000)?.checked_add(leading_digits(word(text, at)?, 8))?;
+            at += 8;
+        }
+    }
+    Some(value)
+}
+
+/// Any token. `digits` marks its digits, from bit 0.
+#[inline(always)]
+pub(super) fn token(
+    text: &[u8],
+    start: usize,
+    length: usize,
+    digits: u64,
+    dot_groups: bool,
+) -> Option<Option<i64>> {
+    let sign = usize::from(text[start] == b'-');
+    match scientific(text, start + sign, length - sign, digits >> sign) {
+        Some(value) => Some(Some(if sign == 1 { -value } else { value })),
+        None => cell::parse(&text[start..start + length], dot_groups).ok(),
+    }
+}
+
+/// `d.dddddddde+0d` for integers below 10⁸, which is what NumPy writes by default.
+#[inline(always)]
+fn scientific(text: &[u8], start: usize, length: usize, digits: u64) -> Option<i64> {
+    let fraction = length.checked_sub(6).filter(|fraction| (8..=23).contains(fraction))?;
+    let expected = ((1 << length) - 1) ^ (0b10 | 0b11 << (length - 4));
+    let [b'e', b'+', b'0', exponent @ b'0'..=b'7'] = *text.get(start + length - 4..)?.first_chunk()? else {
+        return None;
+    };
+    if (digits ^ expected) << (64 - length) != 0 || text[start + 1] != b'.' {
+        return None;
+    }
+    let exponent = usize::from(exponent - b'0');
+    let (first, end) = (word(text, start + 2)?, start + 2 + fraction);
+    // Three overlapping words cover the digits after the integer part, which must be zeros.
+    let mut rest = (first ^ ZEROS) >> (8 * exponent);
+    if fraction > 8 {
+        let tail = 8 * 16usize.saturating_sub(fraction);
+        rest |=
+            (word(text, end - 8)? ^ ZEROS) >> tail | (word(text, (start + 10).min(end - 8))? ^ ZEROS) >> tail;
+    }
+    (rest == 0).then(|| leading_digits(first << 8 | u64::from(text[start]), exponent + 1))
+}
+
+/// Up to 16 numbers of up to 8 digits at once. Worth it only where one instruction permutes 64 bytes.
+#[inline(always)]
+pub(super) fn gather<S: Simd>(simd: S, text: u8x64<S>, digits: u64, lasts: u64, out: &mut [i32]) {
+    let index = u8x64::from_fn(simd, |lane| lane as u8);
+    let firsts = index.compress(mask8x64::from_bitmask(simd, digits & !(digits << 1)));
+    let ends = index.compress(mask8x64::from_bitmask(simd, lasts));
+    let signs = text.shift_elements_right::<1>(0).swizzle_dyn(firsts).simd_eq(b'-').to_bitmask();
+    let values = text - b'0';
+    for (round, out) in out.chunks_exact_mut(16).take(lasts.count_ones().div_ceil(16) as usize).enumerate() {
+        // Each number gets four bytes for its last four digits, and four for those before.
+        let number = u8x64::from_fn(simd, |lane| (lane / 4) as u8) + 16 * round as u8;
+        let (first, last) = (firsts.swizzle_dyn(number), ends.swizzle_dyn(number));
+        let back = u8x64::from_fn(simd, |lane| 3 - (lane % 4) as u8);
+        let low = four_digits(simd, values, last, last - first, back);
+        let high = four_digits(simd, values, last, last - first, back + 4);
+        let magnitude = high * 10_000 + low;
+        let negative = fearless_simd::mask32x16::from_bitmask(simd, signs >> (16 * round));
+        negative.select(-magnitude, magnitude).store_slice(out);
+    }
+}
+
+#[inline(always)]
+fn four_digits<S: Simd>(
+    simd: S,
+    values: u8x64<S>,
+    last: u8x64<S>,
+    reach: u8x64<S>,
+    back: u8x64<S>,
+) -> fearless_simd::i32x16<S> {
+    let digits = back.simd_le(reach).select(values.swizzle_dyn(last - back), u8x64::splat(simd, 0));
+    let pairs = (digits.bitcast::<u16x32<S>>() * (10 << 8 | 1)) >> 8;
+    pairs.bitcast::<i16x32<S>>().pairwise_dot_product(i16x32::from_fn(simd, |lane| [100, 1][lane % 2]))
+}

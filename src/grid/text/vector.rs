@@ -1,0 +1,212 @@
+//! The fast reader: a block at a time, for as long as it can vouch for every byte.
+
+use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
+
+use super::block::{Alphabet, BLOCK, Block, equal};
+use super::{Place, Rows, State, TextReader, number};
+use crate::grid::buffer::Spare;
+use crate::grid::{CellBuffer, GridError, Integer, Kind};
+
+/// The most cells read in one call.
+const RUN: usize = 16 << 10;
+/// A block is read with this much text in view, so that loads never pass the end.
+const VIEW: usize = BLOCK + 8;
+
+/// Reads until `out` has about `enough` cells. Returns whether the strict reader must take a turn.
+pub(super) fn read(
+    level: Level,
+    reader: &mut TextReader<'_>,
+    enough: usize,
+    out: &mut CellBuffer,
+) -> Result<bool, GridError> {
+    let room = (enough - out.len()).min(RUN) + BLOCK;
+    let (count, refused) = match out.kind() {
+        Kind::U8 => read_as(level, reader, out.spare::<u8>(room)?),
+        Kind::I32 => read_as(level, reader, out.spare::<i32>(room)?),
+        _ => read_as(level, reader, out.spare::<i64>(room)?),
+    };
+    out.commit(count);
+    Ok(refused)
+}
+
+fn read_as<T: Integer + TryFrom<i64>>(
+    level: Level,
+    reader: &mut TextReader<'_>,
+    spare: Spare<'_, T>,
+) -> (usize, bool) {
+    dispatch!(level, simd => read_blocks(simd, reader, spare))
+}
+
+#[inline(always)]
+fn read_blocks<S: Simd, T: Integer + TryFrom<i64>>(
+    simd: S,
+    reader: &mut TextReader<'_>,
+    spare: Spare<'_, T>,
+) -> (usize, bool) {
+    let alphabet = Alphabet::new(reader.dialect);
+    let rules = RowRules {
+        fields: reader.fields,
+        limit: reader.field_limit(),
+        flat: reader.dialect.rows == Rows::Flat,
+        may_be_blank: !alphabet.prefixed,
+        may_end_with_missing_cell: reader.dialect.may_end_with_missing_cell(),
+    };
+    let (bytes, missing_word) = (reader.bytes, reader.missing_word);
+    let (mut at, mut field, mut count) = (reader.at, reader.state.field, 0);
+    let mut place = Place::Row;
+    let refused = loop {
+        let Some(cells) = spare.cells[count..].first_chunk_mut::<BLOCK>() else { break false };
+        let Some(view) = bytes[at..].first_chunk::<VIEW>() else { break true };
+        let text = u8x64::from_slice(simd, &view[..BLOCK]);
+        let Some(mut block) = Block::new(text, alphabet) else { break true };
+        let Some(next_field) = rules.advance(&mut block, field) else { break true };
+        let Some(missing) = convert(simd, view, text, &block, alphabet, missing_word, cells) else {
+            break true;
+        };
+        let marks = block.starts | block.empties;
+        if let Some(flags) = spare.missing.get_mut(count..).and_then(|flags| flags.first_chunk_mut()) {
+            let ones =
+                mask8x64::from_bitmask(simd, missing).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+            number::pack(simd, ones, marks, flags);
+        } else if missing != 0 {
+            break true;
+        }
+        (at, field, count) = (at + block.length, next_field, count + marks.count_ones() as usize);
+
+        if alphabet.prefixed && block.row_ends != 0 {
+            let Some(first_cell) = reader.skip_row_prefix(at) else {
+                place = Place::Between;
+                break true;
+            };
+            (at, field) = (first_cell, reader.dialect.labels);
+        } else if T::KIND == Kind::U8
+            && block.digits == 0x5555_5555_5555_5555
+            && block.row_ends == 0
+            && spare.missing.is_empty()
+        {
+            let cells =
+                bytemuck::cast_slice_mut::<T, u8>(&mut spare.cells[count..]).as_chunks_mut::<BLOCK>().0;
+            let texts = bytes[at..].as_chunks::<{ 2 * BLOCK }>().0;
+            for (text, cells) in texts.iter().zip(cells).take((rules.limit - field) / BLOCK) {
+                let Some(digits) = number::single_digits(simd, text, alphabet.separator) else { break };
+                digits.store_slice(cells);
+                (at, field, count) = (at + 2 * BLOCK, field + BLOCK, count + BLOCK);
+            }
+        }
+    };
+    if field == 0 && !reader.dialect.is_bracketed() {
+        place = Place::Between;
+    }
+    (reader.at, reader.state) = (at, State { field, place });
+    (count, refused)
+}
+
+struct RowRules {
+    fields: usize,
+    limit: usize,
+    flat: bool,
+    may_be_blank: bool,
+    may_end_with_missing_cell: bool,
+}
+
+impl RowRules {
+    /// Checks the length of each row that ends in the block, and returns the field number after it.
+    #[inline(always)]
+    fn advance(&self, block: &mut Block, mut field: usize) -> Option<usize> {
+        let (mut marks, mut row_ends) = (block.starts | block.empties, block.row_ends);
+        while row_ends != 0 {
+            let through = row_ends ^ (row_ends - 1);
+            field += (marks & through).count_ones() as usize;
+            if field != self.fields {
+                let bare_end = block.bare_ends & row_ends & through;
+                if field > 0 && field + 1 == self.fields && bare_end != 0 && self.may_end_with_missing_cell {
+                    block.empties |= bare_end;
+                } else if !((field == 0 && self.may_be_blank) || (self.flat && field < super::ADRIFT)) {
+                    return None;
+                }
+            }
+            (field, marks, row_ends) = (0, marks & !through, row_ends & !through);
+        }
+        Some(field + marks.count_ones() as usize).filter(|&field| field <= self.limit)
+    }
+}
+
+/// Writes the block's cells, and returns where the missing ones start.
+#[inline(always)]
+fn convert<S: Simd, T: Integer + TryFrom<i64>>(
+    simd: S,
+    view: &[u8; VIEW],
+    text: u8x64<S>,
+    block: &Block,
+    alphabet: Alphabet,
+    missing_word: &[u8],
+    cells: &mut [T; BLOCK],
+) -> Option<u64> {
+    let (mut digits, mut others, mut missing, mut signs) = (block.digits, block.others, block.empties, 0);
+    if others != 0 && T::KIND != Kind::U8 {
+        signs = equal(text, b'-') & block.starts & (digits >> 1);
+        others &= !signs;
+    }
+    if others != 0
+        && let Some(fractions) = block.zero_fractions(text, alphabet)
+    {
+        (digits, others) = (digits & !fractions, others & !fractions);
+    }
+    if others != 0 {
+        let (starts, letters) = block.find_word(text, missing_word);
+        (missing, others) = (missing | starts, others & !letters);
+    }
+    if others != 0 {
+        return convert_tokens(view, block, alphabet, cells);
+    }
+
+    let lasts = digits & !(digits >> 1);
+    let long = (0..3).fold(digits & (digits >> 1), |run, step| run & (run >> [1, 2, 4][step]));
+    if T::KIND == Kind::U8 {
+        let Some(values) = number::bytes(simd, text, digits) else {
+            return convert_tokens(view, block, alphabet, cells);
+        };
+        number::pack(
+            simd,
+            values,
+            lasts | missing,
+            bytemuck::cast_slice_mut::<T, u8>(cells).first_chunk_mut()?,
+        );
+    } else if T::KIND == Kind::I32 && S::u8s::LEN == BLOCK && long | missing == 0 {
+        number::gather(simd, text, digits, lasts, bytemuck::cast_slice_mut(cells));
+    } else {
+        let mut firsts = (digits & !(digits << 1)) | missing;
+        for cell in &mut cells[..firsts.count_ones() as usize] {
+            let first = firsts.trailing_zeros() as usize % BLOCK;
+            firsts &= firsts - 1;
+            let count = (digits >> first).trailing_ones() as usize;
+            let value = if count == 0 { 0 } else { number::integer(view, first, count)? };
+            *cell = T::try_from(if signs << 1 >> first & 1 == 1 { -value } else { value }).ok()?;
+        }
+    }
+    Some(missing)
+}
+
+/// [`convert`] for tokens of any spelling.
+#[inline(always)]
+fn convert_tokens<T: Integer + TryFrom<i64>>(
+    view: &[u8; VIEW],
+    block: &Block,
+    alphabet: Alphabet,
+    cells: &mut [T; BLOCK],
+) -> Option<u64> {
+    let (mut marks, mut missing) = (block.starts | block.empties, 0);
+    for cell in &mut cells[..marks.count_ones() as usize] {
+        let start = marks.trailing_zeros() as usize % BLOCK;
+        marks &= marks - 1;
+        let length = ((block.digits | block.others) >> start).trailing_ones() as usize;
+        let value = if length == 0 {
+            None
+        } else {
+            number::token(view, start, length, block.digits >> start, alphabet.dot_groups)?
+        };
+        missing |= u64::from(value.is_none()) << start;
+        *cell = T::try_from(value.unwrap_or(0)).ok()?;
+    }
+    Some(missing)
+}

@@ -1,0 +1,41 @@
+//! A row of yes-or-no answers, 64 to a word.
+
+/// The positions of the set bits, from the lowest.
+pub(super) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        position
+    })
+}
+
+/// Keeps the bits that start a run of `length` ones, and says whether there are any.
+/// Doubling takes log₂ `length` passes, and far fewer once nothing is left.
+#[inline(always)]
+pub(super) fn keep_runs(words: &mut [u64], spare: &mut Vec<u64>, length: usize) -> bool {
+    let mut any = words.iter().fold(0, |any, word| any | word);
+    let mut run = 1;
+    while run < length && any != 0 {
+        let shift = run.min(length - run);
+        spare.clear();
+        spare.extend_from_slice(words.get(shift / 64..).unwrap_or_default());
+        spare.resize(words.len() + 1, 0);
+        any = 0;
+        for ((word, low), high) in words.iter_mut().zip(spare.iter()).zip(&spare[1..]) {
+            *word &= low >> (shift % 64) | (high << 1) << (63 - shift % 64);
+            any |= *word;
+        }
+        run += shift;
+    }
+    any != 0
+}
+
+/// The words that have a bit set below `count`, each with the position of its bit 0.
+#[inline(always)]
+pub(super) fn occupied(words: &[u64], count: usize) -> impl Iterator<Item = (usize, u64)> {
+    let words = words.iter().take(count.div_ceil(64)).enumerate().filter(|&(_, &word)| word != 0);
+    let within = move |(index, &word): (usize, &u64)| {
+        (64 * index, word & (u64::MAX >> (64 * index + 64).saturating_sub(count)))
+    };
+    words.map(within).filter(|&(_, word)| word != 0)
+}
