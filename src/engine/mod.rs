@@ -1,6 +1,7 @@
 //! Where work runs: threads, the instruction set, progress and shards.
 
 mod memory;
+mod prefetch;
 mod progress;
 mod runner;
 mod shard;
@@ -10,6 +11,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use memory::available_memory;
+pub(crate) use prefetch::prefetch;
 pub use progress::Progress;
 pub(crate) use runner::{Outlet, Stopped};
 pub use shard::{Shard, ShardError};

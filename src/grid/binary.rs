@@ -44,22 +44,23 @@ fn convert_batch(
         nodata.iter().find(|nodata| nodata.integer.is_none_or(|value| i32::try_from(value).is_err()));
     let marker = marker.map_or(f64::NAN, |nodata| nodata.rounded_to(dtype.size));
     match (dtype.family, dtype.size) {
-        ('f', 4) if narrow => {
-            convert(level, swap, batch, out, |bits: u32| small_integer(f32::from_bits(bits).into(), marker))
-        }
+        ('f', 4) if narrow => convert(level, swap, batch, out, move |bits: u32| {
+            small_integer(f32::from_bits(bits).into(), marker)
+        }),
         ('f', 8) if narrow => {
-            convert(level, swap, batch, out, |bits: u64| small_integer(f64::from_bits(bits), marker))
+            convert(level, swap, batch, out, move |bits: u64| small_integer(f64::from_bits(bits), marker))
         }
         ('f', _) => Ok(false),
         (family, 8) => {
-            let in_range = |bits: u64| family == 'i' || bits as i64 >= 0;
-            let small =
-                |bits: u64| (bits as i32, in_range(bits) & (i64::from(bits as i32) == bits as i64), false);
+            let in_range = move |bits: u64| family == 'i' || bits as i64 >= 0;
+            let small = move |bits: u64| {
+                (bits as i32, in_range(bits) & (i64::from(bits as i32) == bits as i64), false)
+            };
             if narrow && convert(level, swap, batch, out, small)? {
                 return Ok(true);
             }
             out.widen(Kind::I64)?;
-            convert(level, swap, batch, out, |bits: u64| (bits as i64, in_range(bits), false))
+            convert(level, swap, batch, out, move |bits: u64| (bits as i64, in_range(bits), false))
         }
         _ => dtype.kind().map_or(Ok(false), |kind| {
             with_type!(kind, T => {
@@ -98,22 +99,16 @@ fn convert<Raw: Swap, T: Integer>(
     swap: bool,
     batch: &[u8],
     out: &mut CellBuffer,
-    map: impl Fn(Raw) -> (T, bool, bool),
+    map: impl Fn(Raw) -> (T, bool, bool) + Copy,
 ) -> Result<bool, Fault> {
     let count = batch.len() / size_of::<Raw>();
     let mut flags = [0; BATCH];
     let cells = out.spare::<T>(count)?.cells;
-    let (acceptable, any_missing) = dispatch!(level, _ => {
-        let (mut refused, mut any_missing) = (0u8, 0u8);
-        for ((raw, cell), flag) in batch.chunks_exact(size_of::<Raw>()).zip(cells).zip(&mut flags) {
-            let raw: Raw = bytemuck::pod_read_unaligned(raw);
-            let (value, acceptable, missing) = map(if swap { raw.swap() } else { raw });
-            (*cell, *flag) = (value, missing.into());
-            refused |= u8::from(!acceptable);
-            any_missing |= *flag;
-        }
-        (refused == 0, any_missing != 0)
-    });
+    let (acceptable, any_missing) = if swap {
+        dispatch!(level, _ => map_cells(batch, cells, &mut flags, #[inline(always)] move |raw: Raw| map(raw.swap())))
+    } else {
+        dispatch!(level, _ => map_cells(batch, cells, &mut flags, map))
+    };
     if acceptable {
         if any_missing {
             out.flag()?;
@@ -123,6 +118,24 @@ fn convert<Raw: Swap, T: Integer>(
         out.commit(count);
     }
     Ok(acceptable)
+}
+
+/// Returns whether all cells are acceptable, and whether any is missing.
+#[inline(always)]
+fn map_cells<Raw: Swap, T>(
+    batch: &[u8],
+    cells: &mut [T],
+    flags: &mut [u8],
+    map: impl Fn(Raw) -> (T, bool, bool),
+) -> (bool, bool) {
+    let (mut refused, mut any_missing) = (false, false);
+    for ((raw, cell), flag) in batch.chunks_exact(size_of::<Raw>()).zip(cells).zip(flags) {
+        let (value, acceptable, missing) = map(bytemuck::pod_read_unaligned(raw));
+        (*cell, *flag) = (value, missing.into());
+        refused |= !acceptable;
+        any_missing |= missing;
+    }
+    (!refused, any_missing)
 }
 
 /// The reference conversion of one cell.

@@ -183,7 +183,9 @@ impl CellBuffer {
             };
             let spare = self.spare::<T>(1)?;
             spare.cells[0] = value;
-            spare.missing.fill(u8::from(cell.is_none()));
+            if let [flag] = spare.missing {
+                *flag = cell.is_none().into();
+            }
         });
         self.commit(1);
         Ok(())

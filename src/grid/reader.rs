@@ -12,8 +12,8 @@ use super::text::{Rows, State, count_lines};
 use super::{Chunk, Cutting, Decoder, Detected, Grid, GridError, ReadOptions};
 use crate::Shard;
 
-/// Pages are released in whole units of this, the size of a huge page.
-const RELEASE_UNIT: usize = 2 << 20;
+/// Pages are released in whole units of this, since each release interrupts every other core.
+const RELEASE_UNIT: usize = 8 << 20;
 
 pub(crate) struct Reader<'a> {
     source: Source<'a>,

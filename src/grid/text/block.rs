@@ -22,17 +22,20 @@ pub(super) struct Alphabet {
     bracketed: bool,
     /// Whether labels or a bracket precede each row, so that a block must stop at a row's end.
     pub prefixed: bool,
+    /// Whether each row starts with a number that is its label, which blocks drop themselves.
+    pub numbered: bool,
     pub dot_groups: bool,
 }
 
 impl Alphabet {
-    pub fn new(dialect: &Dialect) -> Self {
+    pub fn new(dialect: &Dialect, numbered: bool) -> Self {
         Self {
             separator: if let Separator::Byte(separator) = dialect.separator { separator } else { b' ' },
             row_ends: if let Rows::Brackets { close, .. } = dialect.rows { [close; 2] } else { *b"\n\r" },
             runs: dialect.separator == Separator::Blanks,
             bracketed: dialect.is_bracketed(),
-            prefixed: dialect.is_bracketed() || dialect.labels > 0,
+            prefixed: dialect.is_bracketed() || (dialect.labels > 0 && !numbered),
+            numbered,
             dot_groups: dialect.dot_groups(),
         }
     }
@@ -104,13 +107,41 @@ impl Block {
         Some(block)
     }
 
-    /// The starts of the tokens that are exactly `word`, and all their bytes.
+    /// Whether every byte is a digit, or the one terminator after a number.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        (self.digits | self.ends).count_ones() as usize == self.length
+    }
+
+    /// Forgets the first token of each row, if all are digits, quoted or not.
+    #[inline(always)]
+    pub fn drop_numbers<S: Simd>(&mut self, text: u8x64<S>, starts_row: bool) -> Option<()> {
+        let live = u64::MAX >> (BLOCK - self.length);
+        let firsts = (self.row_ends << 1 | u64::from(starts_row)) & live & !self.row_ends;
+        let quotes = if self.others == 0 { 0 } else { equal(text, b'"') };
+        let opening = firsts & quotes;
+        let closing = self.digits.wrapping_add(opening << 1) & !self.digits;
+        let tokens = self.digits | self.others;
+        let labels = tokens & !tokens.wrapping_add(firsts);
+        let doubtful = (firsts & !tokens)
+            | (closing & !quotes)
+            | ((labels & !self.digits) ^ (opening | closing))
+            | (opening << 1 & closing);
+        (self.digits, self.others, self.starts) =
+            (self.digits & !labels, self.others & !labels, self.starts & !labels);
+        (doubtful == 0).then_some(())
+    }
+
+    /// The starts of the tokens that are exactly `word`, and all their bytes. It has 2 to 4 bytes.
     #[inline(always)]
     pub fn find_word<S: Simd>(&self, text: u8x64<S>, word: &[u8]) -> (u64, u64) {
-        let mut starts = if word.is_empty() { 0 } else { self.starts & (self.ends >> word.len()) };
-        for (index, &byte) in word.iter().enumerate() {
-            starts &= equal(text, byte) >> index;
-        }
+        let last = word.len() - 1;
+        let starts = self.starts
+            & (self.ends >> word.len())
+            & equal(text, word[0])
+            & (equal(text, word[1]) >> 1)
+            & (equal(text, word[last - 1]) >> (last - 1))
+            & (equal(text, word[last]) >> last);
         (starts, (starts << word.len()).wrapping_sub(starts))
     }
 

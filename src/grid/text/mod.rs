@@ -5,6 +5,7 @@ mod block;
 mod cell;
 mod dialect;
 mod number;
+mod plain;
 mod strict;
 #[cfg(test)]
 mod tests;
@@ -60,6 +61,8 @@ pub(super) struct TextReader<'a> {
     lead: Option<usize>,
     /// The latest short spelling of a missing cell, which the vector reader then looks for.
     missing_word: &'a [u8],
+    /// Whether the latest row had one label, a number, which the vector reader then expects.
+    numbered: bool,
 }
 
 /// What a reader that started adrift found out.
@@ -82,6 +85,7 @@ impl<'a> TextReader<'a> {
             state,
             lead: None,
             missing_word: &[],
+            numbered: false,
         }
     }
 

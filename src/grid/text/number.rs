@@ -1,6 +1,6 @@
 //! Turns the tokens of a block into numbers, by the cheapest means that their length allows.
 
-use fearless_simd::{i16x32, mask8x16, mask8x64, prelude::*, u8x16, u8x64, u16x32};
+use fearless_simd::{i16x32, mask8x64, prelude::*, u8x16, u8x64, u16x32, u64x2};
 
 use super::block::BLOCK;
 use super::cell;
@@ -36,24 +36,28 @@ pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u
     if S::u8s::LEN == BLOCK {
         return values.compress(mask8x64::from_bitmask(simd, chosen)).store_slice(out);
     }
-    // Overlapping stores join the quarters for free.
+    // Eight bytes at a time: overlapping stores join the pieces for free.
+    let choice = chosen.to_le_bytes().map(usize::from);
     let mut at = 0;
-    for (index, quarter) in values.as_slice().chunks_exact(16).enumerate() {
-        let chosen = chosen >> (16 * index) & 0xffff;
-        let packed = u8x16::from_slice(simd, quarter).compress(mask8x16::from_bitmask(simd, chosen));
-        packed.store_slice(&mut out[at..at + 16]);
-        at += chosen.count_ones() as usize;
+    for (quarter, choice) in values.as_slice().chunks_exact(16).zip(choice.chunks_exact(2)) {
+        let order = u64x2::load_array(simd, [PACKING[choice[0]], PACKING[choice[1]] | 0x0808_0808_0808_0808]);
+        let packed = u8x16::from_slice(simd, quarter).swizzle_dyn(order.to_bytes());
+        for (half, choice) in packed.as_slice().chunks_exact(8).zip(choice) {
+            out[at..at + 8].copy_from_slice(half);
+            at += choice.count_ones() as usize;
+        }
     }
 }
 
-/// The 64 cells of `text`, if it is single digits with a separator after each.
-#[inline(always)]
-pub(super) fn single_digits<S: Simd>(simd: S, text: &[u8; 2 * BLOCK], separator: u8) -> Option<u8x64<S>> {
-    let pattern = u16::from_le_bytes([b'0', separator]);
-    let low = u8x64::from_slice(simd, &text[..BLOCK]).bitcast::<u16x32<S>>() - pattern;
-    let high = u8x64::from_slice(simd, &text[BLOCK..]).bitcast::<u16x32<S>>() - pattern;
-    low.max(high).simd_lt(10).all_true().then(|| low.relaxed_narrow(high))
-}
+/// For each byte, the positions of its set bits.
+static PACKING: [u64; 256] = {
+    let (mut table, mut mask) = ([0; 256], 1);
+    while mask < 256 {
+        table[mask] = table[mask & (mask - 1)] << 8 | mask.trailing_zeros() as u64;
+        mask += 1;
+    }
+    table
+};
 
 #[inline(always)]
 fn word(text: &[u8], at: usize) -> Option<u64> {

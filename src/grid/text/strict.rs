@@ -46,7 +46,7 @@ impl<'a> TextReader<'a> {
     }
 
     fn read_field(&mut self, out: &mut CellBuffer) -> Result<(), Fault> {
-        let number = self.state.field;
+        let (from, number) = (self.at, self.state.field);
         if number == 0 && self.repeats_header(self.at) {
             return Err(Fault::at(
                 self.at,
@@ -75,6 +75,14 @@ impl<'a> TextReader<'a> {
             }
             if number >= self.dialect.labels {
                 out.push(self.read_cell(&field)?)?;
+            } else if self.dialect.labels == 1 && self.dialect.separator != Separator::Blanks {
+                let label = field
+                    .text
+                    .strip_prefix(b"\"")
+                    .and_then(|rest| rest.strip_suffix(b"\""))
+                    .unwrap_or(field.text);
+                self.numbered =
+                    field.start == from && !label.is_empty() && label.iter().all(u8::is_ascii_digit);
             }
             self.state = State { field: number + 1, place: Place::Row };
         }

@@ -3,7 +3,9 @@
 use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
 use super::block::{Alphabet, BLOCK, Block, equal};
+use super::plain::{self, Cursor, Shape};
 use super::{Place, Rows, State, TextReader, number};
+use crate::engine::prefetch;
 use crate::grid::buffer::Spare;
 use crate::grid::{CellBuffer, GridError, Integer, Kind};
 
@@ -43,7 +45,7 @@ fn read_blocks<S: Simd, T: Integer + TryFrom<i64>>(
     reader: &mut TextReader<'_>,
     spare: Spare<'_, T>,
 ) -> (usize, bool) {
-    let alphabet = Alphabet::new(reader.dialect);
+    let alphabet = Alphabet::new(reader.dialect, reader.numbered);
     let rules = RowRules {
         fields: reader.fields,
         limit: reader.field_limit(),
@@ -53,13 +55,20 @@ fn read_blocks<S: Simd, T: Integer + TryFrom<i64>>(
     };
     let (bytes, missing_word) = (reader.bytes, reader.missing_word);
     let (mut at, mut field, mut count) = (reader.at, reader.state.field, 0);
-    let mut place = Place::Row;
+    let row_fields =
+        (reader.dialect.labels == 0 && !alphabet.prefixed && !rules.flat).then_some(rules.fields);
+    let shape = Shape { separator: alphabet.separator, row_fields, field_limit: rules.limit };
+    let (mut place, mut streak) = (Place::Row, 0);
     let refused = loop {
         let Some(cells) = spare.cells[count..].first_chunk_mut::<BLOCK>() else { break false };
         let Some(view) = bytes[at..].first_chunk::<VIEW>() else { break true };
+        prefetch(simd, view, 0);
         let text = u8x64::from_slice(simd, &view[..BLOCK]);
         let Some(mut block) = Block::new(text, alphabet) else { break true };
         let Some(next_field) = rules.advance(&mut block, field) else { break true };
+        if alphabet.numbered && block.drop_numbers(text, field == 0).is_none() {
+            break true;
+        }
         let Some(missing) = convert(simd, view, text, &block, alphabet, missing_word, cells) else {
             break true;
         };
@@ -79,18 +88,22 @@ fn read_blocks<S: Simd, T: Integer + TryFrom<i64>>(
                 break true;
             };
             (at, field) = (first_cell, reader.dialect.labels);
-        } else if T::KIND == Kind::U8
-            && block.digits == 0x5555_5555_5555_5555
-            && block.row_ends == 0
-            && spare.missing.is_empty()
-        {
-            let cells =
-                bytemuck::cast_slice_mut::<T, u8>(&mut spare.cells[count..]).as_chunks_mut::<BLOCK>().0;
-            let texts = bytes[at..].as_chunks::<{ 2 * BLOCK }>().0;
-            for (text, cells) in texts.iter().zip(cells).take((rules.limit - field) / BLOCK) {
-                let Some(digits) = number::single_digits(simd, text, alphabet.separator) else { break };
-                digits.store_slice(cells);
-                (at, field, count) = (at + 2 * BLOCK, field + BLOCK, count + BLOCK);
+        } else if T::KIND == Kind::U8 && block.is_plain() && field >= reader.dialect.labels {
+            // One plain block in other text is no reason to try again at once.
+            streak += 1;
+            if streak > 0 {
+                let cells = bytemuck::cast_slice_mut::<T, u8>(spare.cells);
+                let cursor = Cursor { at, field, count };
+                let end = if block.digits == 0x5555_5555_5555_5555 && reader.fields > 4 * BLOCK {
+                    plain::single_digits(simd, bytes, cells, shape, cursor)
+                } else {
+                    plain::small_numbers(simd, bytes, cells, shape, cursor)
+                };
+                streak = if end.at - at < 2 * BLOCK { -8 } else { 0 };
+                if let Some(flags) = spare.missing.get_mut(count..end.count) {
+                    flags.fill(0);
+                }
+                Cursor { at, field, count } = end;
             }
         }
     };
@@ -147,14 +160,14 @@ fn convert<S: Simd, T: Integer + TryFrom<i64>>(
         signs = equal(text, b'-') & block.starts & (digits >> 1);
         others &= !signs;
     }
+    if others != 0 && missing_word.len() >= 2 {
+        let (starts, letters) = block.find_word(text, missing_word);
+        (missing, others) = (missing | starts, others & !letters);
+    }
     if others != 0
         && let Some(fractions) = block.zero_fractions(text, alphabet)
     {
         (digits, others) = (digits & !fractions, others & !fractions);
-    }
-    if others != 0 {
-        let (starts, letters) = block.find_word(text, missing_word);
-        (missing, others) = (missing | starts, others & !letters);
     }
     if others != 0 {
         return convert_tokens(view, block, alphabet, cells);

@@ -33,9 +33,21 @@ pub(super) fn keep_runs(words: &mut [u64], spare: &mut Vec<u64>, length: usize) 
 /// The words that have a bit set below `count`, each with the position of its bit 0.
 #[inline(always)]
 pub(super) fn occupied(words: &[u64], count: usize) -> impl Iterator<Item = (usize, u64)> {
-    let words = words.iter().take(count.div_ceil(64)).enumerate().filter(|&(_, &word)| word != 0);
-    let within = move |(index, &word): (usize, &u64)| {
-        (64 * index, word & (u64::MAX >> (64 * index + 64).saturating_sub(count)))
-    };
-    words.map(within).filter(|&(_, word)| word != 0)
+    let (words, mut next) = (&words[..words.len().min(count.div_ceil(64))], 0);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            // Most words are empty, so they are passed eight at a time.
+            let empty = words[next..]
+                .as_chunks::<8>()
+                .0
+                .iter()
+                .take_while(|group| group.iter().fold(0, |any, word| any | word) == 0);
+            next += 8 * empty.count();
+            let index = next + words[next..].iter().position(|&word| word != 0)?;
+            next = index + 1;
+            Some((64 * index, words[index] & (u64::MAX >> (64 * next).saturating_sub(count))))
+                .filter(|&(_, word)| word != 0)
+        },
+    )
 }

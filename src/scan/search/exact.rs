@@ -188,14 +188,18 @@ impl<L: Lane> Sums<'_, L> {
             total = total.plus(cell);
             *prefix = total;
         }
-        // A run counts repeats, and stops at the n-1 that a window needs.
-        let (one, full) = (L::wrap(1), L::wrap(self.order as i128 - 1));
-        let ends = self.prefix.iter().zip(&self.prefix[self.order..]);
-        dispatch!(self.level, _ => for ((last, run), (start, end)) in self.row_sums.iter_mut().zip(self.runs.iter_mut()).zip(ends) {
-            let sum = end.minus(*start);
-            *run = if sum == *last { run.plus(one).min(full) } else { L::default() };
-            *last = sum;
-        });
+        let full = L::wrap(self.order as i128 - 1);
+        dispatch!(self.level, _ => count_repeats(self.prefix, &self.prefix[self.order..], self.row_sums, self.runs, full));
+    }
+}
+
+/// A run counts repeats of a row's sum, and stops at the `full` count that a window needs.
+#[inline(always)]
+fn count_repeats<L: Lane>(starts: &[L], ends: &[L], sums: &mut [L], runs: &mut [L], full: L) {
+    for ((last, run), (start, end)) in sums.iter_mut().zip(runs).zip(starts.iter().zip(ends)) {
+        let (sum, longer) = (end.minus(*start), run.plus(L::wrap(1)).min(full));
+        *run = if sum == *last { longer } else { L::default() };
+        *last = sum;
     }
 }
 

@@ -8,6 +8,7 @@
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::{Halt, Query, Sink, bits};
+use crate::engine::prefetch;
 use crate::grid::Grid;
 use crate::square::{Class, Line, Values};
 
@@ -132,9 +133,44 @@ impl<S: Simd> Plane<'_, S> {
 
     #[inline(always)]
     fn add_row(self, start: usize, columns: &mut [Aligned]) {
-        for (index, sums) in columns.iter_mut().enumerate() {
-            (u8x64::load_array(self.simd, sums.0) + self.load(start + LANES * index))
-                .store_array(&mut sums.0);
+        self.sweep(
+            [start],
+            columns.len(),
+            #[inline(always)]
+            |index, [row]| {
+                (u8x64::load_array(self.simd, columns[index].0) + row).store_array(&mut columns[index].0);
+            },
+        );
+    }
+
+    /// Visits `count` vectors from each of `starts`. The last start is the furthest, where memory is cold.
+    #[inline(always)]
+    fn sweep<const N: usize>(
+        self,
+        starts: [usize; N],
+        count: usize,
+        mut visit: impl FnMut(usize, [u8x64<S>; N]),
+    ) {
+        let whole = count.min(self.bytes.len().saturating_sub(starts[N - 1]) / LANES);
+        let mut vectors = [u8x64::splat(self.simd, 0); N];
+        if whole > 0 {
+            let mut runs = [&[][..]; N];
+            for (run, start) in runs.iter_mut().zip(starts) {
+                *run = &self.bytes[start..].as_chunks::<LANES>().0[..whole];
+            }
+            for index in 0..whole {
+                prefetch(self.simd, &runs[N - 1][index], 0);
+                for (vector, run) in vectors.iter_mut().zip(runs) {
+                    *vector = u8x64::load_array_ref(self.simd, &run[index]);
+                }
+                visit(index, vectors);
+            }
+        }
+        for index in whole..count {
+            for (vector, start) in vectors.iter_mut().zip(starts) {
+                *vector = self.load(start + LANES * index);
+            }
+            visit(index, vectors);
         }
     }
 
@@ -150,12 +186,17 @@ impl<S: Simd> Plane<'_, S> {
         words: &mut [u64],
     ) -> bool {
         let mut marker = Marker::new(self.simd, target);
-        let newest = start + (order - 1) * self.stride;
-        for (index, (partial, word)) in columns.iter_mut().zip(words).enumerate() {
-            let sums = u8x64::load_array(self.simd, partial.0) + self.load(newest + LANES * index);
-            (sums - self.load(start + LANES * index)).store_array(&mut partial.0);
-            *word = marker.mark(sums);
-        }
+        let words = &mut words[..columns.len()];
+        self.sweep(
+            [start, start + (order - 1) * self.stride],
+            columns.len(),
+            #[inline(always)]
+            |index, [oldest, newest]| {
+                let sums = u8x64::load_array(self.simd, columns[index].0) + newest;
+                (sums - oldest).store_array(&mut columns[index].0);
+                words[index] = marker.mark(sums);
+            },
+        );
         marker.any != 0
     }
 
@@ -172,26 +213,36 @@ impl<S: Simd> Plane<'_, S> {
     /// In a magic square of order 3, opposite cells add to twice the centre, and a line to three times.
     #[inline(always)]
     fn opposite_pairs(self, start: usize, target: Option<u8>, words: &mut [u64]) -> bool {
-        // 171 is the inverse of 3 modulo 256.
-        let centre = target.map(|sum| sum.wrapping_mul(171));
-        let mut any = 0;
-        for (index, word) in words.iter_mut().enumerate() {
-            let (top, middle, bottom) = (
-                start + LANES * index,
-                start + LANES * index + self.stride,
-                start + LANES * index + 2 * self.stride,
+        let [top, middle, bottom] = [start, start + self.stride, start + 2 * self.stride];
+        let (count, mut any) = (words.len(), 0);
+        let mut mark = |index: usize, misses: u8x64<S>| {
+            words[index] = misses.simd_eq(0).to_bitmask();
+            any |= words[index];
+        };
+        if let Some(sum) = target {
+            // 171 is the inverse of 3 modulo 256.
+            let (centre, pair) = (sum.wrapping_mul(171), sum.wrapping_mul(86));
+            let starts = [top, top + 1, top + 2, middle + 1, bottom, bottom + 1, bottom + 2];
+            self.sweep(
+                starts,
+                count,
+                #[inline(always)]
+                |index, [a, b, c, e, g, h, i]| {
+                    mark(index, ((a + i) ^ pair) | ((b + h) ^ pair) | ((c + g) ^ pair) | (e ^ centre));
+                },
             );
-            let centres = self.load(middle + 1);
-            let twice = centres + centres;
-            let fourth = match centre {
-                Some(centre) => centres - centre,
-                None => (self.load(middle) + self.load(middle + 2)) ^ twice,
-            };
-            let misses = ((self.load(top) + self.load(bottom + 2)) ^ twice)
-                | ((self.load(top + 1) + self.load(bottom + 1)) ^ twice)
-                | ((self.load(top + 2) + self.load(bottom)) ^ twice);
-            *word = (misses | fourth).simd_eq(0).to_bitmask();
-            any |= *word;
+        } else {
+            let starts =
+                [top, top + 1, top + 2, middle, middle + 1, middle + 2, bottom, bottom + 1, bottom + 2];
+            self.sweep(
+                starts,
+                count,
+                #[inline(always)]
+                |index, [a, b, c, d, e, f, g, h, i]| {
+                    let pair = e + e;
+                    mark(index, ((a + i) ^ pair) | ((b + h) ^ pair) | ((c + g) ^ pair) | ((d + f) ^ pair));
+                },
+            );
         }
         any != 0
     }

@@ -1,0 +1,27 @@
+//! Asks for memory ahead of a sequential read. The CPU's own prefetcher stops at every page's end.
+
+use fearless_simd::Simd;
+
+/// Far enough to hide a trip to memory, near enough to stay in the first cache.
+const DISTANCE: usize = 4096;
+
+/// Starts to load the cache line some way past `bytes[at]`, which need not exist.
+#[inline(always)]
+pub(crate) fn prefetch(simd: impl Simd, bytes: &[u8], at: usize) {
+    let address = bytes.as_ptr().wrapping_add(at + DISTANCE);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        fetch(sse2, address);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, address);
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn fetch(_sse2: Sse2, address: *const u8) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+);
