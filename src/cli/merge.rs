@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::options::OutputOptions;
 use super::output::Output;
 use super::shard::Reports;
-use super::{Status, scan};
+use super::{Status, enumerate, scan};
 
 /// Combine the shards of one job into what the whole job prints
 #[derive(clap::Args)]
@@ -37,6 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let out = Output::open(args.output.output.as_deref(), &args.reports)?;
     match reports.job::<AnyJob>()?.command.as_str() {
         "scan" => scan::sharded::merge(&reports, out, args.output.format, args.expect),
+        "enumerate" => enumerate::sharded::merge(&reports, out, args.output.format, args.expect),
         other => bail!("the reports are of an unknown command, {other:?}"),
     }
 }

@@ -1,5 +1,9 @@
 //! The command line: a file for each command, and the options and output that they share.
 
+mod check;
+mod construct;
+mod enumerate;
+mod generate;
 mod merge;
 mod options;
 mod output;
@@ -27,6 +31,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Scan(scan::Args),
+    Enumerate(enumerate::Args),
+    Check(check::Args),
+    Construct(construct::Args),
+    Generate(generate::Args),
     Merge(merge::Args),
 }
 
@@ -43,6 +51,10 @@ enum Status {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Scan(args) => scan::run(args),
+        Command::Enumerate(args) => enumerate::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Construct(args) => construct::run(args),
+        Command::Generate(args) => generate::run(args),
         Command::Merge(args) => merge::run(args),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -1,9 +1,12 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use loshu::{Class, Engine, Rules, SimdLevel, Values};
+use loshu::grid::{Labels, NoData};
+use loshu::{Class, Dtype, Engine, Input, ReadOptions, Rules, SimdLevel, Values};
 
 use super::progress::When;
 use super::{Status, note};
@@ -79,6 +82,66 @@ impl RuleOptions {
     pub fn rules(&self) -> Rules {
         Rules { values: self.values, class: self.class, sum: self.sum }
     }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadingOptions {
+    /// Cells in a row, for raw binary and flat text
+    #[arg(long, value_name = "W")]
+    width: Option<NonZeroUsize>,
+    /// The type of raw binary cells, in NumPy's spelling: u1, '<i8'
+    #[arg(long)]
+    dtype: Option<Dtype>,
+    /// A value that stands for a missing cell
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    nodata: Option<NoData>,
+    /// What to do with a first row or column that counts up by one
+    #[arg(long, value_enum)]
+    labels: Option<Labels>,
+    /// Ignore the first N lines
+    #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
+    skip_rows: usize,
+    /// Ignore the first N fields of every line
+    #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
+    skip_columns: u32,
+}
+
+impl ReadingOptions {
+    pub fn input(&self, path: &Path) -> Input<'static> {
+        let Self { width, dtype, nodata, labels, skip_rows, skip_columns } = *self;
+        let options =
+            ReadOptions { width, dtype, nodata, labels, skip_rows, skip_columns: skip_columns as usize };
+        if path == "-" { Input::stdin() } else { Input::path(path) }.with(options)
+    }
+
+    /// The flags that were given, as text that stays the same between releases.
+    pub fn flags(&self) -> String {
+        let flags = [
+            self.width.map(|width| format!("--width {width}")),
+            self.dtype.map(|dtype| format!("--dtype {dtype}")),
+            self.nodata.map(|nodata| format!("--nodata {nodata}")),
+            self.labels.map(|labels| format!("--labels {labels}")),
+            (self.skip_rows > 0).then(|| format!("--skip-rows {}", self.skip_rows)),
+            (self.skip_columns > 0).then(|| format!("--skip-columns {}", self.skip_columns)),
+        ];
+        flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Reads `4..9`, which includes both ends.
+pub fn parse_range(text: &str) -> Result<RangeInclusive<i64>, String> {
+    let number = |text: &str| {
+        text.trim()
+            .parse::<i64>()
+            .map_err(|_| format!("`{text}` is not a 64-bit integer; write a range as 1..9"))
+    };
+    let (least, greatest) = text
+        .split_once("..")
+        .map_or((text, text), |(least, greatest)| (least, greatest.trim_start_matches('=')));
+    Some(number(least)?..=number(greatest)?)
+        .filter(|range| !range.is_empty())
+        .ok_or_else(|| format!("{text} is empty; write the least first"))
 }
 
 /// Holds a count against `--expect`.

@@ -30,6 +30,15 @@ pub fn aligned_row(out: &mut impl Write, row: &[i64], width: usize) -> io::Resul
     out.write_all(b"\n")
 }
 
+/// Writes cells with commas between them, after `before` and followed by `after`.
+pub fn separated(out: &mut impl Write, before: &str, cells: &[i64], after: &str) -> io::Result<()> {
+    for (column, &cell) in cells.iter().enumerate() {
+        if column == 0 { out.write_all(before.as_bytes()) } else { out.write_all(b",") }?;
+        integer(out, cell)?;
+    }
+    out.write_all(after.as_bytes())
+}
+
 /// Writes one JSON object on a line of its own.
 pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;

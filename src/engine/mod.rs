@@ -100,6 +100,11 @@ impl Engine {
         &self.progress
     }
 
+    /// The same instruction set on one thread, for a job within a task.
+    pub(crate) fn single_threaded(&self) -> Self {
+        Self { threads: 1.into(), level: self.level, ..Self::new() }
+    }
+
     /// The token for `fearless_simd::dispatch!`.
     pub(crate) fn level(&self) -> fearless_simd::Level {
         self.level

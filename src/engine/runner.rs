@@ -5,6 +5,7 @@
 //! for that. A worker that is too far ahead sleeps, which bounds memory however slow the fold is.
 
 use std::collections::VecDeque;
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -63,6 +64,33 @@ impl Engine {
         } else {
             Ok(outcome)
         }
+    }
+
+    /// Makes `count` pieces of output on every thread, and writes them in order. Progress counts pieces.
+    pub fn write_in_order(
+        &self,
+        count: u64,
+        make: impl Fn(u64) -> io::Result<Vec<u8>> + Sync,
+        out: &mut (impl Write + Send),
+    ) -> Result<io::Result<()>, EngineError> {
+        self.progress.start(Some(count));
+        let work = |(): &mut (), index, outlet: &Outlet<'_, _>| {
+            let bytes = make(index);
+            let size = bytes.as_ref().map_or(0, Vec::capacity);
+            outlet.emit(bytes, size)
+        };
+        let failure = self.run(
+            0..count,
+            || (),
+            work,
+            |bytes| {
+                self.progress.advance(1);
+                bytes
+                    .and_then(|bytes| out.write_all(&bytes))
+                    .map_or_else(ControlFlow::Break, ControlFlow::Continue)
+            },
+        )?;
+        Ok(failure.map_or(Ok(()), Err))
     }
 
     fn on_threads(&self, workers: usize, worker: &(dyn Fn() + Sync)) -> Result<(), EngineError> {

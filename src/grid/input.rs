@@ -73,17 +73,25 @@ impl<'a> Input<'a> {
     }
 
     pub(crate) fn open(self) -> Result<Opened<'a>, GridError> {
+        match self.origin {
+            Origin::Cells(grid) if self.options == ReadOptions::default() => grid.map(Opened::Cells),
+            _ => self
+                .into_source()
+                .and_then(|(source, options)| Ok(Opened::Encoded(Box::new(Reader::new(source, &options)?)))),
+        }
+    }
+
+    pub(super) fn into_source(self) -> Result<(Source<'a>, ReadOptions), GridError> {
         let source = match self.origin {
             Origin::Path(path) => Source::file(File::open(path)?)?,
             Origin::Stdin => Source::stdin()?,
             Origin::Stream(reader) => Source::stream(reader),
             Origin::Bytes(bytes) => Source::slice(bytes),
-            Origin::Cells(grid) if self.options == ReadOptions::default() => return grid.map(Opened::Cells),
             Origin::Cells(_) => {
-                return Err(GridError::invalid("read options do not apply to a slice of cells"));
+                return Err(GridError::invalid("a slice of cells can only be scanned, with no read options"));
             }
         };
-        Ok(Opened::Encoded(Box::new(Reader::new(source, &self.options)?)))
+        Ok((source, self.options))
     }
 }
 

@@ -3,6 +3,7 @@
 //! `source → layout → chunks → decoder → cells`. Nothing here knows what a magic square is.
 
 mod binary;
+mod blocks;
 mod buffer;
 mod cells;
 mod chunks;
@@ -16,6 +17,7 @@ mod source;
 mod stitch;
 mod text;
 
+pub use blocks::{Block, Blocks};
 pub(crate) use buffer::{CellBuffer, Pages};
 pub use cells::Integer;
 pub(crate) use cells::{Grid, Kind, Lane};
@@ -26,5 +28,11 @@ pub use error::GridError;
 pub(crate) use input::Opened;
 pub use input::{Input, Labels, NoData, ReadOptions};
 pub use layout::Detected;
+pub(crate) use layout::{CELL_LIMIT, WIDTH_LIMIT};
 pub(crate) use reader::{Extent, Reader, View};
 pub(crate) use stitch::{Loose, Stitcher};
+
+/// Reads one cell as a grid spells it: an integer, or `None` for a missing one. The error is a message.
+pub(crate) fn parse_cell(text: &str) -> Result<Option<i64>, String> {
+    text::parse_cell(text.as_bytes(), false).map_err(|flaw| flaw.describe(text.as_bytes()))
+}

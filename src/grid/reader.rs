@@ -127,6 +127,10 @@ impl<'a> Reader<'a> {
         )
     }
 
+    pub(super) fn into_layout(self) -> Layout {
+        self.layout
+    }
+
     /// Fails if the file changed, which makes any other result void.
     pub fn verify(&self) -> Result<(), GridError> {
         self.source.verify()

@@ -31,3 +31,16 @@ impl Line {
         (0..order).map(move |step| self.position(order, step)).map(move |(row, column)| row * order + column)
     }
 }
+
+impl std::fmt::Display for Line {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Row(row) => write!(f, "row {row}"),
+            Self::Column(column) => write!(f, "column {column}"),
+            Self::Diagonal(0) => write!(f, "the main diagonal"),
+            Self::Antidiagonal(0) => write!(f, "the antidiagonal"),
+            Self::Diagonal(shift) => write!(f, "broken diagonal {shift}"),
+            Self::Antidiagonal(shift) => write!(f, "broken antidiagonal {shift}"),
+        }
+    }
+}

@@ -1,10 +1,16 @@
 //! What makes a square magic. `scan`, `check` and `enumerate` all take their rules from here.
 
+mod construct;
 mod line;
 mod rules;
+mod symmetry;
+mod verdict;
 
+pub use construct::{Construction, ConstructionError, MAX_CONSTRUCTED_ORDER};
 pub use line::Line;
 pub use rules::{Class, Contradiction, Rules, Values, magic_constant};
+pub(crate) use symmetry::{Symmetry, frenicle_pairs};
+pub use verdict::Fault;
 
 /// A square of integers, borrowed row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +39,11 @@ impl<'a> Square<'a> {
     /// The rows, from the top.
     pub fn rows(self) -> std::slice::ChunksExact<'a, i64> {
         self.cells.chunks_exact(self.order)
+    }
+
+    /// Each cell plus the one opposite it through the centre.
+    fn opposite_sums(self) -> impl Iterator<Item = i128> {
+        self.cells.iter().zip(self.cells.iter().rev()).map(|(&a, &b)| i128::from(a) + i128::from(b))
     }
 
     /// The exact sum of a line.

@@ -103,9 +103,9 @@ impl Rules {
     pub fn accepts(&self, square: Square<'_>) -> bool {
         let (order, cells) = (square.order(), square.cells());
         let sum = self.sum.unwrap_or_else(|| square.sum(Line::Row(0)));
-        let mut pairs = cells.iter().zip(cells.iter().rev()).map(|(&a, &b)| i128::from(a) + i128::from(b));
         self.class.lines(order).all(|line| square.sum(line) == sum)
-            && (!self.class.is_associative() || pairs.all(|pair| pair * order as i128 == 2 * sum))
+            && (!self.class.is_associative()
+                || square.opposite_sums().all(|pair| pair * order as i128 == 2 * sum))
             && self.values.admits(cells)
     }
 

@@ -5,17 +5,15 @@ mod printer;
 pub mod sharded;
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
-use loshu::grid::{Labels, NoData};
 use loshu::scan::{Batch, Detail, Orders, ScanError, Summary};
-use loshu::{Dtype, GridError, Input, ReadOptions, Scan};
+use loshu::{GridError, Scan};
 
 use self::printer::{Printer, Question};
-use super::options::{EngineOptions, Format, OutputOptions, RuleOptions};
+use super::options::{EngineOptions, Format, OutputOptions, ReadingOptions, RuleOptions};
 use super::output::Output;
 use super::progress::{Meter, Unit};
 use super::{Status, render, shard};
@@ -56,43 +54,11 @@ pub struct Args {
     #[command(flatten)]
     rules: RuleOptions,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingOptions,
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
     engine: EngineOptions,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Reading")]
-pub struct Reading {
-    /// Cells in a row, for raw binary and flat text
-    #[arg(long, value_name = "W")]
-    width: Option<NonZeroUsize>,
-    /// The type of raw binary cells, in NumPy's spelling: u1, '<i8'
-    #[arg(long)]
-    dtype: Option<Dtype>,
-    /// A value that stands for a missing cell
-    #[arg(long, value_name = "V", allow_hyphen_values = true)]
-    nodata: Option<NoData>,
-    /// What to do with a first row or column that counts up by one
-    #[arg(long, value_enum)]
-    labels: Option<Labels>,
-    /// Ignore the first N lines
-    #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
-    skip_rows: usize,
-    /// Ignore the first N fields of every line
-    #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
-    skip_columns: u32,
-}
-
-impl Reading {
-    pub fn input(&self, path: &Path) -> Input<'static> {
-        let Self { width, dtype, nodata, labels, skip_rows, skip_columns } = *self;
-        let options =
-            ReadOptions { width, dtype, nodata, labels, skip_rows, skip_columns: skip_columns as usize };
-        if path == "-" { Input::stdin() } else { Input::path(path) }.with(options)
-    }
 }
 
 impl Args {

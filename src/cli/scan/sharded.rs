@@ -10,8 +10,8 @@ use loshu::scan::{Detail, Match, Orders, Position, Summary};
 use loshu::{Rules, Scan, Shard, Square};
 use serde::{Deserialize, Serialize};
 
+use super::Args;
 use super::printer::{Printer, Question};
-use super::{Args, Reading};
 use crate::cli::options::Format;
 use crate::cli::output::Output;
 use crate::cli::shard::{Reports, Writer};
@@ -85,21 +85,6 @@ impl Fingerprint {
         };
         // The scan itself reports a file that cannot be read.
         Ok(Self { file, ..read().unwrap_or_default() })
-    }
-}
-
-impl Reading {
-    /// The flags that were given, as text that stays the same between releases.
-    fn flags(&self) -> String {
-        let flags = [
-            self.width.map(|width| format!("--width {width}")),
-            self.dtype.map(|dtype| format!("--dtype {dtype}")),
-            self.nodata.map(|nodata| format!("--nodata {nodata}")),
-            self.labels.map(|labels| format!("--labels {labels}")),
-            (self.skip_rows > 0).then(|| format!("--skip-rows {}", self.skip_rows)),
-            (self.skip_columns > 0).then(|| format!("--skip-columns {}", self.skip_columns)),
-        ];
-        flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -1,7 +1,7 @@
 //! Nested lists: JSON, Python, NumPy's printing and C initialisers.
 
-use super::sample::{Lines, PREFIX};
-use super::{Body, Layout};
+use super::sample::Lines;
+use super::{Body, HEAD_BYTES, Layout};
 use crate::grid::text::{Dialect, Rows, Separator, count_lines, parse_cell};
 use crate::grid::{GridError, ReadOptions};
 
@@ -41,7 +41,7 @@ fn find_openers(text: &[u8], line_length: usize) -> Option<Vec<usize>> {
 pub(super) fn detect(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result<Option<Layout>, GridError> {
     for index in 0..LEAD_LINES {
         let Some(line) = lines.get(index)? else { break };
-        let text = lines.bytes(line.start, line.start + PREFIX)?.to_vec();
+        let text = lines.bytes(line.start, line.start + HEAD_BYTES)?.to_vec();
         if let Some(openers) = find_openers(&text, line.prefix.len()) {
             let mut layout = describe(lines, line.start, &text, &openers, options)?;
             layout.detected.skipped_lines = line.number - 1 + count_lines(&text, openers[0]);

@@ -14,9 +14,11 @@ use super::source::Source;
 use super::text::{Dialect, Rows, Separator};
 use super::{Dtype, GridError, NoData, ReadOptions};
 
+/// How much of an input, and of each of its first lines, is examined.
+pub(super) const HEAD_BYTES: usize = 4096;
 /// The most cells in a row, and in a grid.
-const WIDTH_LIMIT: u64 = 1 << 31;
-const CELL_LIMIT: u64 = 1 << 56;
+pub(crate) const WIDTH_LIMIT: u64 = 1 << 31;
+pub(crate) const CELL_LIMIT: u64 = 1 << 56;
 
 /// What the start of an input showed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,7 +73,7 @@ impl Layout {
         if source.head(1)?.is_empty() {
             return Err(GridError::invalid("the input is empty"));
         }
-        let mut layout = if npy::is_npy(source.head(npy::MAGIC.len())?) {
+        let mut layout = if source.head(npy::MAGIC.len())? == npy::MAGIC {
             npy::detect(source)?
         } else if let Some(dtype) = options.dtype {
             let width = options
@@ -90,8 +92,13 @@ impl Layout {
         Ok(layout)
     }
 
+    /// Whether the input starts with a header that gives its shape.
+    pub fn has_header(head: &[u8]) -> bool {
+        head.starts_with(npy::MAGIC) || !matches!(raster::detect(head, 0), Ok(None))
+    }
+
     fn detect_text(source: &mut Source<'_>, start: usize, options: &ReadOptions) -> Result<Self, GridError> {
-        let head = source.peek(start..start + sample::PREFIX)?;
+        let head = source.peek(start..start + HEAD_BYTES)?;
         if let Some(layout) = raster::detect(head, start)? {
             return Ok(layout);
         }

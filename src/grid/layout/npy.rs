@@ -13,10 +13,6 @@ const HEADER_LIMIT: usize = 1 << 16;
 /// A plain array's header has a brace and a parenthesis. The parser's time doubles with each more.
 const BRACKET_LIMIT: usize = 4;
 
-pub(super) fn is_npy(head: &[u8]) -> bool {
-    head == MAGIC
-}
-
 pub(super) fn detect(source: &mut Source<'_>) -> Result<Layout, GridError> {
     let cut_short = || GridError::invalid("the .npy header is cut short");
     let (text_start, length) = match source.peek(MAGIC.len()..12)? {

@@ -1,11 +1,10 @@
 //! The first lines of a text, read only as far as they are asked for.
 
+use super::HEAD_BYTES;
 use crate::grid::source::Source;
 use crate::grid::text::{Dialect, Rows, Separator, find_line_end};
 use crate::grid::{GridError, ReadOptions};
 
-/// How much of each line is examined.
-pub(super) const PREFIX: usize = 4096;
 /// The most that is read to decide the layout, which bounds the first lines' length.
 const HEAD_LIMIT: usize = 1 << 30;
 /// The same, for blank lines and comments.
@@ -57,7 +56,7 @@ impl<'s, 'a> Lines<'s, 'a> {
         mut from: usize,
         search: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<usize, GridError> {
-        let mut step = PREFIX;
+        let mut step = HEAD_BYTES;
         while from < HEAD_LIMIT {
             let bytes = self.source.peek(from..from + step)?;
             match search(bytes) {
@@ -88,12 +87,12 @@ impl<'s, 'a> Lines<'s, 'a> {
                 self.pass(end)?;
             }
             let (start, number) = self.next;
-            let bytes = self.source.peek(start..start + PREFIX)?;
+            let bytes = self.source.peek(start..start + HEAD_BYTES)?;
             if bytes.is_empty() {
                 return Ok(None);
             }
-            let length = find_line_end(bytes).or((bytes.len() < PREFIX).then_some(bytes.len()));
-            let prefix = &bytes[..length.unwrap_or(PREFIX)];
+            let length = find_line_end(bytes).or((bytes.len() < HEAD_BYTES).then_some(bytes.len()));
+            let prefix = &bytes[..length.unwrap_or(HEAD_BYTES)];
             // The separator is not known yet, and a spreadsheet's error starts a row before any of them.
             if dialects.iter().any(|dialect| dialect.starts_row(prefix.trim_ascii_start())) {
                 let end = length.map(|length| start + length);

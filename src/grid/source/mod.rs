@@ -111,6 +111,14 @@ impl<'a> Source<'a> {
         Ok(self.head(range.end)?.get(range.start..).unwrap_or_default())
     }
 
+    /// Lets go of the first `length` bytes, and returns by how much that moves the offsets of the rest.
+    pub fn discard(&mut self, length: usize) -> usize {
+        match &mut self.store {
+            Store::Whole(_) => 0,
+            Store::Stream(stream) => stream.window.drain(..length).len(),
+        }
+    }
+
     /// Fails if the bytes that were read may not be those of one version of the file.
     pub fn verify(&self) -> Result<(), GridError> {
         self.watch.verify(match &self.store {

@@ -1,0 +1,176 @@
+//! The cell search: backtracking that serves every request.
+//!
+//! A [`plan`] fills cells in an order that completes lines early, and computes every cell that the
+//! [`equations`] determine. Tasks are the assignments of the first few cells.
+
+pub(super) mod equations;
+mod plan;
+mod pool;
+mod walk;
+
+use self::plan::Plan;
+use self::pool::{Dense, Pool, Sparse};
+use self::walk::{Event, Walker};
+use super::batch::Yield;
+use super::problem::Problem;
+use super::tasks::Tasks;
+use crate::engine::Stopped;
+use crate::random::Random;
+
+/// Nodes kept at each depth by the sample of the tree.
+const SAMPLE_WIDTH: usize = 96;
+/// A tree that cannot have more nodes than this is not worth sampling.
+const SMALL_TREE: f64 = 1e9;
+/// The split aims at tasks of this many tries, and at a number of tasks within these bounds.
+const TASK_TRIES: f64 = 2e4;
+const TASK_RANGE: (f64, f64) = (32.0, 5e4);
+/// The most choices held in all the tasks' prefixes.
+const PREFIX_LIMIT: usize = 1 << 23;
+
+/// A search that is planned, and not yet split.
+pub(super) trait Tree {
+    /// About how many choices the whole search tries.
+    fn estimate(&self) -> f64;
+    fn split(self: Box<Self>) -> Box<dyn Tasks>;
+}
+
+/// `None` if there is plainly no square.
+pub(super) fn plan(problem: &Problem, listing: bool) -> Option<Box<dyn Tree>> {
+    fn with<P: Pool + 'static>(problem: &Problem, listing: bool) -> Option<Box<dyn Tree>> {
+        let (plan, offsets) = (Plan::new(problem, listing)?, problem.offsets.clone());
+        let mut search = Search::<P> {
+            plan,
+            offsets,
+            cells: problem.cells(),
+            listing,
+            tries: 0.0,
+            depth: 0,
+            prefixes: Vec::new(),
+        };
+        search.tries = search.sample(&mut search.walker()?);
+        Some(Box::new(search))
+    }
+    if problem.offsets.iter().all(|&offset| offset < 64) {
+        with::<Dense>(problem, listing)
+    } else {
+        with::<Sparse>(problem, listing)
+    }
+}
+
+struct Search<P: Pool> {
+    plan: Plan<P::Value>,
+    offsets: Vec<i128>,
+    cells: usize,
+    listing: bool,
+    tries: f64,
+    /// The first `depth` choices of each task in turn.
+    depth: usize,
+    prefixes: Vec<P::Value>,
+}
+
+impl<P: Pool> Search<P> {
+    fn walker(&self) -> Option<Walker<'_, P>> {
+        Walker::new(&self.plan, &self.offsets)
+    }
+
+    /// Calls `visit` with each choice that can follow `prefix`.
+    fn children(&self, walker: &mut Walker<'_, P>, prefix: &[P::Value], mut visit: impl FnMut(P::Value)) {
+        let cell = self.plan.steps[prefix.len()].cell;
+        let _never_stopped = walker.walk(prefix, prefix.len() + 1, &mut |event| {
+            if let Event::Node(cells, _) = event {
+                visit(cells[cell]);
+            }
+            Ok(())
+        });
+    }
+
+    /// Knuth's estimate of a tree's size, with a crowd of probes in place of one, since a single probe
+    /// seldom survives deep into a tree this narrow. It is seeded, so every machine gets the same figure.
+    fn sample(&self, walker: &mut Walker<'_, P>) -> f64 {
+        if (0..self.plan.steps.len()).map(|_| self.offsets.len() as f64).product::<f64>() <= SMALL_TREE {
+            return 0.0;
+        }
+        let (mut random, mut crowd, mut nodes, mut tries) = (Random::new(0), vec![Vec::new()], 1.0, 0.0);
+        for depth in 0..self.plan.steps.len() {
+            let (mut next, mut seen, before) = (Vec::new(), 0, walker.tries);
+            for prefix in &crowd {
+                self.children(walker, prefix, |choice| {
+                    seen += 1;
+                    let child = || [&prefix[..], &[choice]].concat();
+                    if next.len() < SAMPLE_WIDTH {
+                        next.push(child());
+                    } else if let Some(slot) = next.get_mut(random.below(seen)) {
+                        *slot = child();
+                    }
+                });
+            }
+            // Each probe also tried the choices of its own prefix.
+            tries += nodes * (1.0 + (walker.tries - before) as f64 / crowd.len() as f64 - depth as f64);
+            nodes *= seen as f64 / crowd.len() as f64;
+            crowd = next;
+            if crowd.is_empty() {
+                break;
+            }
+        }
+        tries
+    }
+}
+
+impl<P: Pool + 'static> Tree for Search<P> {
+    fn estimate(&self) -> f64 {
+        self.tries
+    }
+
+    fn split(mut self: Box<Self>) -> Box<dyn Tasks> {
+        let wanted = (self.tries / TASK_TRIES).clamp(TASK_RANGE.0, TASK_RANGE.1) as usize;
+        while self.depth < self.plan.steps.len()
+            && self.count() < wanted
+            && self.count() * self.offsets.len() * (self.depth + 1) <= PREFIX_LIMIT
+        {
+            let mut longer = Vec::new();
+            if let Some(mut walker) = self.walker() {
+                for prefix in (0..self.count()).map(|task| self.prefix(task)) {
+                    self.children(&mut walker, prefix, |choice| {
+                        longer.extend(prefix.iter().chain([&choice]))
+                    });
+                }
+            }
+            (self.prefixes, self.depth) = (longer, self.depth + 1);
+        }
+        self
+    }
+}
+
+impl<P: Pool> Search<P> {
+    fn prefix(&self, task: usize) -> &[P::Value] {
+        &self.prefixes[task * self.depth..][..self.depth]
+    }
+}
+
+impl<P: Pool> Tasks for Search<P> {
+    fn count(&self) -> usize {
+        self.prefixes.len().checked_div(self.depth).unwrap_or(1)
+    }
+
+    fn is_uneven(&self) -> bool {
+        true
+    }
+
+    fn runner(&self) -> Box<super::tasks::Runner<'_>> {
+        let mut walker = self.walker();
+        Box::new(move |task, out: &mut Yield<'_>| {
+            let (mut found, Some(walker)) = (0u64, &mut walker) else { return Ok(0) };
+            walker.walk(self.prefix(task), self.plan.steps.len(), &mut |event| match event {
+                Event::Node(cells, pool) if self.listing => {
+                    out.push(cells[..self.cells].iter().map(|&value| pool.rank(value)))
+                }
+                Event::Node(..) => {
+                    found += 1;
+                    Ok::<(), Stopped>(())
+                }
+                Event::Pause => out.flush(),
+            })?;
+            Ok(u128::from(found) * self.plan.weight)
+        })
+    }
+}

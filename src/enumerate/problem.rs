@@ -1,0 +1,96 @@
+//! A request, checked and restated in small numbers.
+//!
+//! Subtracting the least number from every cell, and dividing by their common step, keeps a square
+//! magic. So the searches work on offsets from 0, and name a number by its rank.
+
+use super::{Enumerate, EnumerateError, Given, MAX_NUMBERS, MAX_ORDER};
+use crate::square::{Class, Rules};
+
+pub(super) struct Problem {
+    pub order: usize,
+    pub class: Class,
+    /// Ascending.
+    pub numbers: Vec<i64>,
+    pub offsets: Vec<i128>,
+    /// The offsets' sum along a line, unless no square can have one.
+    pub sum: Option<i128>,
+    /// The cell and the rank of each given.
+    pub givens: Vec<(usize, usize)>,
+    pub unique: bool,
+}
+
+impl Problem {
+    pub fn new(request: &Enumerate<'_>) -> Result<Self, EnumerateError> {
+        let refuse = |message: String| Err(EnumerateError::Request(message));
+        let (order, class) = (request.order, request.class);
+        if !(1..=MAX_ORDER).contains(&order) {
+            return refuse(format!(
+                "the order must be from 1 to {MAX_ORDER}, not {order}; `loshu construct` prints one square of any order"
+            ));
+        }
+        let cells = order * order;
+        let mut numbers = request.numbers.clone().unwrap_or_else(|| (1..=cells as i64).collect());
+        numbers.sort_unstable();
+        if request.numbers.is_none() {
+            let normal = Rules { sum: request.sum, ..Rules::default() };
+            if let (Err(_), Some(sum)) = (normal.validate(order..=order), request.sum) {
+                let constant = crate::square::magic_constant(order);
+                return refuse(format!(
+                    "--sum {sum} contradicts the numbers 1 to {cells}, whose lines add to {constant}; give --numbers, or drop --sum"
+                ));
+            }
+        } else if let Some(pair) = numbers.windows(2).find(|pair| pair[0] == pair[1]) {
+            return refuse(format!("--numbers repeats {}", pair[0]));
+        } else if !(cells..=MAX_NUMBERS).contains(&numbers.len()) {
+            return refuse(format!(
+                "--numbers has {}, and order {order} takes from {cells} to {MAX_NUMBERS}",
+                numbers.len()
+            ));
+        }
+
+        let total: i128 = numbers.iter().copied().map(i128::from).sum();
+        let implied = (total % order as i128 == 0).then(|| total / order as i128);
+        let sum = match (request.sum, numbers.len() > cells) {
+            (None, true) => {
+                return refuse(format!("--numbers has more than the {cells} cells, so give --sum too"));
+            }
+            (Some(sum), false) if Some(sum) != implied => {
+                return refuse(format!(
+                    "--sum {sum} contradicts --numbers, which add to {total} over {order} rows; drop --sum"
+                ));
+            }
+            (sum, _) => sum.or(implied),
+        };
+        let least = i128::from(numbers[0]);
+        let step = numbers.iter().fold(0, |step, &number| gcd(step, i128::from(number) - least)).max(1);
+        let offsets: Vec<_> = numbers.iter().map(|&number| (i128::from(number) - least) / step).collect();
+        let sum = sum
+            .and_then(|sum| sum.checked_sub(order as i128 * least))
+            .filter(|sum| sum % step == 0)
+            .map(|sum| sum / step);
+        let sum = sum.filter(|sum| (0..=order as i128 * offsets[offsets.len() - 1]).contains(sum));
+
+        if request.unique && request.given.is_some() {
+            return refuse(
+                "--unique has no one meaning with --given, since a rotation moves the given cells; drop one"
+                    .to_owned(),
+            );
+        }
+        let givens =
+            request.given.as_ref().map_or(Ok(Vec::new()), |given: &Given| given.ranks(order, &numbers))?;
+        Ok(Self { order, class, numbers, offsets, sum, givens, unique: request.unique })
+    }
+
+    pub fn cells(&self) -> usize {
+        self.order * self.order
+    }
+
+    /// How many squares each of the results stands for.
+    pub fn images(&self) -> u128 {
+        if self.unique && self.order > 1 { crate::square::Symmetry::COUNT as u128 } else { 1 }
+    }
+}
+
+pub(super) fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 { a.abs() } else { gcd(b, a % b) }
+}

@@ -1,0 +1,58 @@
+//! A search as a numbered list of tasks, which is all that threads and shards need to know of it.
+
+use std::ops::ControlFlow;
+
+use super::batch::{Piece, Yield};
+use super::problem::gcd;
+use crate::engine::{Engine, EngineError, Shard, Stopped};
+
+/// Runs one task: lists its squares, or returns their count.
+pub(super) type Runner<'a> = dyn FnMut(usize, &mut Yield<'_>) -> Result<u128, Stopped> + 'a;
+
+/// The numbering depends on the request alone, never on the machine.
+pub(super) trait Tasks: Sync {
+    fn count(&self) -> usize;
+    /// Whether the size of the tasks drifts with their number, so that progress in order misleads.
+    fn is_uneven(&self) -> bool;
+    /// A runner with one thread's working memory.
+    fn runner(&self) -> Box<Runner<'_>>;
+}
+
+/// Runs every `count`th task from the shard's index on, which shares out the work evenly.
+/// Returns the sum of the counts. Without `on_squares` the tasks may run in any order.
+pub(super) fn run(
+    engine: &Engine,
+    tasks: &dyn Tasks,
+    shard: Shard,
+    mut on_squares: Option<&mut (dyn FnMut(u64, &[u16]) -> ControlFlow<()> + Send)>,
+) -> Result<u128, EngineError> {
+    let count = tasks.count();
+    // Steps of the golden section sample the whole tree from the start, so the time left is fair.
+    let golden = (count * 618 / 1000).max(1)..;
+    let stride = golden
+        .into_iter()
+        .find(|&stride| gcd(stride as i128, count as i128) == 1)
+        .filter(|_| on_squares.is_none() && tasks.is_uneven());
+    let turns = (shard.index() as usize..count).step_by(shard.count() as usize);
+    engine.progress().start(Some(turns.len() as u64));
+    let mut total = 0;
+    engine.run(
+        turns.map(|turn| (turn as u64 * stride.unwrap_or(1) as u64 % count as u64) as usize),
+        || tasks.runner(),
+        |runner, task, outlet| {
+            let mut out = Yield::new(outlet, task);
+            let count = runner(task, &mut out)?;
+            engine.progress().advance(1);
+            out.flush().and_then(|()| outlet.emit(Piece::Done(count), 0))
+        },
+        |piece| match (piece, &mut on_squares) {
+            (Piece::Squares { task, ranks }, Some(on_squares)) => on_squares(task, &ranks),
+            (Piece::Squares { .. }, None) => ControlFlow::Continue(()),
+            (Piece::Done(count), _) => {
+                total += count;
+                ControlFlow::Continue(())
+            }
+        },
+    )?;
+    Ok(total)
+}
