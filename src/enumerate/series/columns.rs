@@ -1,8 +1,8 @@
 //! Partitions the numbers into columns, given the rows.
 //!
 //! One column is taken from each group, and all must be disjoint. Each column has a bit mask of those
-//! in later groups that it is apart from, so extending a partial choice is an AND. How many ways there
-//! are to extend one is unpredictable, so choices go through queues, with no branch on that number.
+//! in later groups that it is apart from, so extending a partial choice is an AND. Which choices
+//! survive is unpredictable, so they are extended a vector at a time and compressed, with no branch.
 
 use fearless_simd::{f32x16, prelude::*, u8x32, u32x16};
 
@@ -15,9 +15,9 @@ use crate::enumerate::batch::Yield;
 pub(super) const GROUPS: usize = MOST_ORDER - 1;
 /// Columns of one group that are handled together. A larger group is rare, and is taken in turns.
 pub(super) const CHUNK: usize = 32;
-/// Room for every pair from two chunks, and for every triple from three.
-const PAIRS: usize = 2 * CHUNK * CHUNK;
-const TRIPLES: usize = CHUNK * CHUNK * CHUNK;
+/// Room for every pair from two chunks and every triple from three, and for a vector's overshoot.
+const PAIRS: usize = CHUNK * CHUNK + 2 * CHUNK;
+const TRIPLES: usize = CHUNK * CHUNK * CHUNK + CHUNK;
 
 /// A column's index in each chunk, a byte for each.
 pub(super) type Path = u32;
@@ -30,20 +30,12 @@ pub(super) struct Chunks {
     counts: [usize; GROUPS],
 }
 
-/// Two columns, and the third and fourth that are apart from both.
-#[derive(Clone, Copy)]
-#[repr(align(16))]
-struct Pair {
-    thirds: u32,
-    fourths: u32,
-    path: Path,
-}
-
 pub(super) struct Scratch {
     chunks: Chunks,
-    pairs: [Pair; PAIRS],
-    /// A path in the high half, and the fourth columns for it in the low half.
-    triples: Box<[u64; TRIPLES]>,
+    /// Choices of two columns: their paths, and the thirds and fourths that are apart from both.
+    pairs: [[u32; PAIRS]; 3],
+    /// Choices of three: their paths, and the fourths.
+    triples: Box<[[u32; TRIPLES]; 2]>,
     paths: Vec<Path>,
     diagonals: diagonals::Scratch,
 }
@@ -52,7 +44,7 @@ impl Scratch {
     pub fn new() -> Box<Self> {
         Box::new(Self {
             chunks: Chunks { sets: [[0; _]; _], cells: [[0; _]; _], counts: [0; _] },
-            pairs: [Pair { thirds: 0, fourths: 0, path: 0 }; _],
+            pairs: [[0; _]; _],
             triples: bytemuck::zeroed_box(),
             paths: Vec::new(),
             diagonals: diagonals::Scratch::default(),
@@ -82,13 +74,15 @@ pub(super) fn search<S: Simd>(
         }
         let found = scratch.choose(simd);
         let (chunks, paths) = (&scratch.chunks, &scratch.paths[..found]);
-        count += if series.speller.counts_pairs() {
-            let pairs =
-                diagonals::count_pairs(simd, &series.transversals, chunks, paths, &mut scratch.diagonals);
-            pairs * series.speller.squares_per_pair() << u32::from(doubled)
-        } else {
-            series.speller.spell(simd, series, (rows, doubled), chunks, paths, out)?
-        };
+        count += series.speller.settle(
+            simd,
+            series,
+            (rows, doubled),
+            chunks,
+            paths,
+            &mut scratch.diagonals,
+            out,
+        )?;
         let Some(group) =
             (0..series.order - 1).find(|&group| starts[group] + CHUNK < groups[group].padded().1)
         else {
@@ -157,58 +151,69 @@ impl Scratch {
     #[inline(always)]
     fn choose<S: Simd>(&mut self, simd: S) -> usize {
         let Self { chunks, pairs, triples, paths, .. } = self;
-        let (mut after_second, mut after_third) = ([(0, 0); CHUNK], [0; CHUNK]);
-        for (masks, &set) in after_second.iter_mut().zip(&chunks.sets[1][..chunks.counts[1]]) {
-            *masks = (chunks.apart(simd, 2, set), chunks.apart(simd, 3, set));
+        let lanes = S::u32s::LEN;
+        let lane = S::u32s::from_fn(simd, |lane| lane as u32);
+        let load = |words: &[u32], at: usize| S::u32s::from_slice(simd, &words[at..at + lanes]);
+        let keep = |vector: S::u32s, kept: S::mask32s, words: &mut [u32], at: usize| {
+            vector.compress(kept).store_slice(&mut words[at..at + lanes]);
+            at + kept.to_bitmask().count_ones() as usize
+        };
+
+        let mut after_second = [[0; CHUNK]; 2];
+        for (second, &set) in chunks.sets[1][..chunks.counts[1]].iter().enumerate() {
+            (after_second[0][second], after_second[1][second]) =
+                (chunks.apart(simd, 2, set), chunks.apart(simd, 3, set));
         }
+        let ([pair_paths, pair_thirds, pair_fourths], mut pair_count) = (pairs, 0);
+        for (first, &set) in chunks.sets[0][..chunks.counts[0]].iter().enumerate() {
+            let after = [
+                chunks.apart(simd, 2, set) & chunks.present(2),
+                chunks.apart(simd, 3, set) & chunks.present(3),
+            ];
+            for at in (0..chunks.counts[1]).step_by(lanes) {
+                let (thirds, fourths) =
+                    (load(&after_second[0], at) & after[0], load(&after_second[1], at) & after[1]);
+                let kept = (load(&chunks.sets[1], at) & set).simd_eq(0) & thirds.min(fourths).simd_ne(0);
+                keep((lane + at as u32) << 8 | first as u32, kept, pair_paths, pair_count);
+                keep(thirds, kept, pair_thirds, pair_count);
+                pair_count = keep(fourths, kept, pair_fourths, pair_count);
+            }
+        }
+        pair_thirds[pair_count..pair_count + lanes].fill(0);
+
+        let mut after_third = [0; CHUNK];
         for (mask, &set) in after_third.iter_mut().zip(&chunks.sets[2][..chunks.counts[2]]) {
             *mask = chunks.apart(simd, 3, set);
         }
-
-        let mut tail = 0;
-        for (first, &set) in chunks.sets[0][..chunks.counts[0]].iter().enumerate() {
-            let (thirds, fourths) = (
-                chunks.apart(simd, 2, set) & chunks.present(2),
-                chunks.apart(simd, 3, set) & chunks.present(3),
-            );
-            let mut seconds = chunks.apart(simd, 1, set) & chunks.present(1);
-            while seconds != 0 {
-                let second = seconds.trailing_zeros();
-                let masks = after_second[second as usize % CHUNK];
-                let pair = Pair {
-                    thirds: thirds & masks.0,
-                    fourths: fourths & masks.1,
-                    path: first as Path | second << 8,
-                };
-                pairs[tail % PAIRS] = pair;
-                tail += usize::from((pair.thirds != 0) & (pair.fourths != 0));
-                seconds &= seconds - 1;
+        let ([triple_paths, triple_fourths], mut count) = (&mut **triples, 0);
+        for at in (0..pair_count).step_by(lanes) {
+            let (mut path, mut thirds, fourths) =
+                (load(pair_paths, at), load(pair_thirds, at), load(pair_fourths, at));
+            for &after in &after_third[..chunks.counts[2]] {
+                let kept = (thirds & 1).simd_ne(0) & (fourths & after).simd_ne(0);
+                keep(path, kept, triple_paths, count);
+                count = keep(fourths & after, kept, triple_fourths, count);
+                (path, thirds) = (path + (1 << 16), thirds >> 1);
             }
         }
 
-        // Each turn takes one choice off an entry, and queues the entry again if it has more.
-        let (mut head, mut count) = (0, 0);
-        while head < tail {
-            let pair = pairs[head % PAIRS];
-            let (third, thirds) = (pair.thirds.trailing_zeros(), pair.thirds & pair.thirds.wrapping_sub(1));
-            let fourths = pair.fourths & after_third[third as usize % CHUNK];
-            triples[count % TRIPLES] = u64::from(pair.path | third << 16) << 32 | u64::from(fourths);
-            count += usize::from(fourths != 0);
-            pairs[tail % PAIRS] = Pair { thirds, ..pair };
-            (head, tail) = (head + 1, tail + usize::from(thirds != 0));
-        }
-
-        // Ten numbers are left, so at most 16 columns take one from each row.
-        if paths.len() < 16 * count {
-            paths.resize(16 * count, 0);
-        }
+        // Each pass takes the lowest fourth of every triple, and keeps the triples that have more.
         let mut found = 0;
-        while found < count {
-            let triple = triples[found % TRIPLES];
-            let fourths = triple as u32;
-            paths[found] = (triple >> 32) as Path | fourths.trailing_zeros() << 24;
-            triples[count % TRIPLES] = triple & (triple - 1);
-            (found, count) = (found + 1, count + usize::from(fourths & (fourths - 1) != 0));
+        while count > 0 {
+            if paths.len() < found + count + lanes {
+                paths.resize(found + count + lanes, 0);
+            }
+            let mut left = 0;
+            for at in (0..count).step_by(lanes) {
+                let (path, fourths) = (load(triple_paths, at), load(triple_fourths, at));
+                let more = fourths & (fourths - 1);
+                (path | ((fourths ^ more) - 1).count_ones() << 24)
+                    .store_slice(&mut paths[found + at..][..lanes]);
+                let kept = more.simd_ne(0) & (lane + at as u32).simd_lt(count as u32);
+                keep(path, kept, triple_paths, left);
+                left = keep(more, kept, triple_fourths, left);
+            }
+            (found, count) = (found + count, left);
         }
         found
     }

@@ -9,19 +9,19 @@ use fearless_simd::{prelude::*, u8x64, u64x8};
 use super::MOST_ORDER;
 use super::columns::{Chunks, GROUPS, Path, index};
 
-/// The row that a transversal takes from each column.
+/// A permutation of the rows, or of the columns.
 pub(super) type Permutation = [u8; MOST_ORDER];
 
-/// Transversal t is the even permutation t for t below 64. Adding 64 swaps its first two columns.
+/// Transversals come in two halves of up to 64. The first has every permutation, or at order 5 the
+/// even ones; the second then has those with their first two columns swapped.
 pub(super) struct Transversals {
-    pub permutations: [Permutation; 128],
-    /// For each transversal, those that can be the other diagonal.
-    pub partners: [u128; 128],
-    /// The same among the even ones, and among the odd ones alike.
-    partners_by_parity: [u64; 64],
-    /// For each group's column and then the last: the byte that each even transversal takes from it.
+    /// For each half and transversal: the column that it takes in each row.
+    pub columns: [[Permutation; 64]; 2],
+    /// For each transversal, those in its half that can be the other diagonal.
+    partners: [u64; 64],
+    /// For each group's column and then the last: the byte that each transversal takes from it.
     shuffles: [[u8; 64]; MOST_ORDER],
-    present: u64,
+    present: [u64; 2],
 }
 
 /// Every permutation of `0..order`, with the identity after it.
@@ -45,87 +45,101 @@ impl Transversals {
             (0..order).all(|a| p[usize::from(p[a])] == a as u8)
                 && (0..order).filter(|&a| p[a] == a as u8).count() == order % 2
         };
+        let half: Vec<_> = all.iter().filter(|each| order < MOST_ORDER || is_even(each)).collect();
         let code = |p: &Permutation| p.iter().fold(0, |code, &row| code * MOST_ORDER + usize::from(row));
-        let (mut permutations, mut numbers, mut shuffles) =
-            ([[0; _]; 128], [0u8; 3125], [[0; 64]; MOST_ORDER]);
-        for (number, &even) in all.iter().filter(is_even).enumerate() {
-            permutations[number] = even;
-            permutations[number + 64] = [even[1], even[0], even[2], even[3], even[4]];
-            [number, number + 64]
-                .into_iter()
-                .for_each(|number| numbers[code(&permutations[number])] = number as u8);
+        let (mut columns, mut numbers, mut shuffles) = ([[[0; _]; _]; _], [0u8; 3125], [[0; 64]; MOST_ORDER]);
+        for (number, rows) in half.iter().enumerate() {
+            numbers[code(rows)] = number as u8;
             for (column, shuffle) in shuffles.iter_mut().enumerate() {
+                columns[0][number][usize::from(rows[column])] = column as u8;
+                columns[1][number][usize::from(rows[column])] = column as u8 ^ u8::from(column < 2);
                 // A column keeps row 0 in byte 4, and the other rows before it.
-                shuffle[number] = (even[if column == GROUPS { order - 1 } else { column }] + 4) % 5;
+                shuffle[number] = (rows[if column == GROUPS { order - 1 } else { column }] + 4) % 5;
             }
         }
-        let (mut partners, evens) = ([0u128; 128], all.len() / 2);
+        let mut partners = [0; 64];
         for pairing in all.iter().filter(pairs_up) {
-            for number in (0..evens).chain(64..64 + evens) {
-                partners[number] |=
-                    1 << numbers[code(&pairing.map(|column| permutations[number][usize::from(column)]))];
+            for (partners, rows) in partners.iter_mut().zip(&half) {
+                *partners |= 1 << numbers[code(&pairing.map(|column| rows[usize::from(column)]))];
             }
         }
+        let present = (1 << half.len()) - 1;
         Self {
-            permutations,
+            columns,
             partners,
-            partners_by_parity: std::array::from_fn(|number| partners[number] as u64),
             shuffles,
-            present: (1 << evens) - 1,
+            present: [present, if order == MOST_ORDER { present } else { 0 }],
         }
     }
 
-    /// The even and the odd transversals whose sum is the magic one, modulo 256.
+    /// For each path, a mask for each half of the transversals whose sum is the magic one modulo 256.
     #[inline(always)]
-    pub fn magic<S: Simd>(&self, simd: S, chunks: &Chunks, path: Path) -> [u64; 2] {
-        let column =
-            |group: usize| u64x8::splat(simd, chunks.cells[group][index(path, group)]).bitcast::<u8x64<S>>();
-        let pick = |cells: u8x64<S>, shuffle: usize| {
-            cells.swizzle_dyn_within_blocks(u8x64::load_array_ref(simd, &self.shuffles[shuffle]))
-        };
-        let [a, b, c, d] = [column(0), column(1), column(2), column(3)];
-        // In each row the last column holds the magic sum less the others, so that sum cancels.
-        let rest = pick(a + b + c + d, GROUPS) - pick(c, 2) - pick(d, 3);
-        let (even, odd) = (pick(a, 0) + pick(b, 1), pick(a, 1) + pick(b, 0));
-        [even.simd_eq(rest).to_bitmask() & self.present, odd.simd_eq(rest).to_bitmask() & self.present]
+    fn find_magic<S: Simd>(&self, simd: S, chunks: &Chunks, paths: &[Path], masks: &mut [u64]) {
+        let [first, second, third, fourth, last] = &self.shuffles;
+        let load = |shuffle| u8x64::load_array_ref(simd, shuffle);
+        let [first, second, third, fourth, last] =
+            [load(first), load(second), load(third), load(fourth), load(last)];
+        for (&path, masks) in paths.iter().zip(masks.as_chunks_mut().0) {
+            let column = |group: usize| {
+                u64x8::splat(simd, chunks.cells[group][index(path, group)]).bitcast::<u8x64<S>>()
+            };
+            let pick = |cells: u8x64<S>, shuffle| cells.swizzle_dyn_within_blocks(shuffle);
+            let [a, b, c, d] = [column(0), column(1), column(2), column(3)];
+            // In each row the last column holds the magic sum less the others, so that sum cancels.
+            let rest = pick(a + b + c + d, last) - pick(c, third) - pick(d, fourth);
+            let (straight, swapped) = (pick(a, first) + pick(b, second), pick(a, second) + pick(b, first));
+            *masks = [straight.simd_eq(rest).to_bitmask(), swapped.simd_eq(rest).to_bitmask()];
+        }
+    }
+
+    /// Calls `visit` for each magic transversal of each path but the last in its half, with twice the
+    /// path's index plus the half, the transversal, and the later ones that can be its other diagonal.
+    #[inline(always)]
+    pub fn pair_up<S: Simd>(
+        &self,
+        simd: S,
+        chunks: &Chunks,
+        paths: &[Path],
+        scratch: &mut Scratch,
+        mut visit: impl FnMut(u32, usize, u64),
+    ) {
+        let (Scratch { masks, tags, .. }, lanes) = (scratch, S::u64s::LEN);
+        if masks.len() < 2 * paths.len() + lanes {
+            masks.resize(2 * paths.len() + lanes, 0);
+            tags.resize(masks.len(), 0);
+        }
+        self.find_magic(simd, chunks, paths, masks);
+        masks[2 * paths.len()..][..lanes].fill(0);
+        let (present, lane) = (
+            S::u64s::from_fn(simd, |lane| self.present[lane % 2]),
+            S::u64s::from_fn(simd, |lane| lane as u64),
+        );
+        let mut count = 0;
+        for at in (0..2 * paths.len()).step_by(lanes) {
+            let magic = S::u64s::from_slice(simd, &masks[at..at + lanes]) & present;
+            let several = (magic & (magic - 1)).simd_ne(0);
+            magic.compress(several).store_slice(&mut masks[count..count + lanes]);
+            (lane + at as u64).compress(several).store_slice(&mut tags[count..count + lanes]);
+            count += several.to_bitmask().count_ones() as usize;
+        }
+        // Each pass pairs the lowest transversal of every mask with the rest, and keeps masks that have more.
+        while count > 0 {
+            let (masks, tags, mut kept) = (&mut masks[..count], &mut tags[..count], 0);
+            for at in 0..count {
+                let (lowest, rest) = (masks[at].trailing_zeros() as usize % 64, masks[at] & (masks[at] - 1));
+                visit(tags[at] as u32, lowest, rest & self.partners[lowest]);
+                (masks[kept], tags[kept]) = (rest, tags[at]);
+                kept += usize::from(rest & (rest - 1) != 0);
+            }
+            count = kept;
+        }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    queue: Vec<u64>,
-}
-
-/// How many pairs of diagonals the squares at `paths` have, at orders 4 and 5.
-#[inline(always)]
-pub(super) fn count_pairs<S: Simd>(
-    simd: S,
-    transversals: &Transversals,
-    chunks: &Chunks,
-    paths: &[Path],
-    scratch: &mut Scratch,
-) -> u64 {
-    if scratch.queue.len() <= 2 * paths.len() {
-        scratch.queue.resize(2 * paths.len() + 1, 0);
-    }
-    let (queue, mut count) = (&mut scratch.queue[..], 0);
-    for &path in paths {
-        for magic in transversals.magic(simd, chunks, path) {
-            queue[count] = magic;
-            count += usize::from(magic & magic.wrapping_sub(1) != 0);
-        }
-    }
-    // Each pass pairs the lowest transversal of every mask with the rest, and keeps masks that have more.
-    let mut pairs = 0;
-    while count > 0 {
-        let mut kept = 0;
-        for at in 0..count {
-            let (lowest, rest) = (queue[at].trailing_zeros() as usize % 64, queue[at] & (queue[at] - 1));
-            pairs += u64::from((rest & transversals.partners_by_parity[lowest]).count_ones());
-            queue[kept] = rest;
-            kept += usize::from(rest & (rest - 1) != 0);
-        }
-        count = kept;
-    }
-    pairs
+    masks: Vec<u64>,
+    tags: Vec<u64>,
+    /// For the caller, to keep what it is shown.
+    pub pairs: Vec<(u32, u8, u64)>,
 }

@@ -7,12 +7,12 @@
 use fearless_simd::Simd;
 
 use super::columns::{Chunks, Path, index};
-use super::diagonals::{Permutation, permutations};
+use super::diagonals::{self, Permutation, permutations};
 use super::{MOST_ORDER, Series, Set};
 use crate::engine::Stopped;
 use crate::enumerate::batch::Yield;
 use crate::enumerate::problem::Problem;
-use crate::square::{Class, frenicle_pairs};
+use crate::square::{Class, Line, frenicle_pairs};
 
 /// Ranks row by row, or the cell that a move takes each cell from.
 type Cells = [u8; 32];
@@ -22,8 +22,8 @@ pub(super) struct Speller {
     listing: bool,
     semi: bool,
     moves: Vec<Cells>,
-    /// For each cell, the moves that bring it to the first given. Without givens, all are under cell 0.
-    arriving: Vec<Vec<Cells>>,
+    /// For each given and each cell: a mask of the moves that bring the cell to the given.
+    arrivals: Vec<[u32; 32]>,
     givens: Vec<(usize, usize)>,
     /// All the given numbers, and those of each row and of each column. Empty for a single given.
     given_numbers: Set,
@@ -57,12 +57,13 @@ impl Speller {
                 }));
             }
         }
-        let arrives = |from: usize| {
+        let arrivals = |&(cell, _): &(usize, usize)| {
+            let mut masks = [0; 32];
             moves
                 .iter()
-                .copied()
-                .filter(|sources: &Cells| givens.first().map_or(0, |&(cell, _)| sources[cell].into()) == from)
-                .collect()
+                .enumerate()
+                .for_each(|(number, sources): (_, &Cells)| masks[usize::from(sources[cell])] |= 1 << number);
+            masks
         };
         let lines = |line_of: &dyn Fn(usize) -> usize| {
             let numbers = |line| {
@@ -84,7 +85,7 @@ impl Speller {
             order,
             listing,
             semi: problem.class == Class::Semi,
-            arriving: (0..problem.cells()).map(arrives).collect(),
+            arrivals: givens.iter().map(arrivals).collect(),
             moves,
             given_numbers: if transposes { 0 } else { given_lines[0].iter().sum() },
             given_lines,
@@ -101,117 +102,166 @@ impl Speller {
         series & self.given_numbers == 0 || self.given_lines[axis].contains(&(series & self.given_numbers))
     }
 
-    /// Whether every pair of diagonals stands for the same number of squares, which need not be seen.
-    #[inline(always)]
-    pub fn counts_pairs(&self) -> bool {
-        self.order > 3 && !self.listing && !self.semi && self.givens.is_empty() && self.exact.is_none()
-    }
-
-    #[inline(always)]
-    pub fn squares_per_pair(&self) -> u64 {
-        self.moves.len() as u64
-    }
-
     /// Lists the squares of the column choices in `paths`, or returns their count.
     #[inline(always)]
-    pub fn spell<S: Simd>(
+    #[expect(clippy::too_many_arguments)]
+    pub fn settle<S: Simd>(
         &self,
         simd: S,
         series: &Series,
         (rows, doubled): (&[Set; MOST_ORDER], bool),
         chunks: &Chunks,
         paths: &[Path],
+        scratch: &mut diagonals::Scratch,
         out: &mut Yield<'_>,
     ) -> Result<u64, Stopped> {
+        let columns = |path: Path| {
+            let column = |group: usize| chunks.sets[group][index(path, group)];
+            let mut columns = [column(0), column(1), column(2), column(3), 0];
+            columns[self.order - 1] = series.all ^ column(0) ^ column(1) ^ column(2) ^ column(3);
+            columns
+        };
+        if self.semi {
+            let suits =
+                |path: &&Path| self.given_numbers == 0 || self.allows(1, columns(**path)[self.order - 1]);
+            return Ok((paths.iter().filter(suits).count() as u64 * self.free_orders) << u32::from(doubled));
+        }
         let (transversals, mut count) = (&series.transversals, 0);
-        for &path in paths {
-            let mut columns = [0, 1, 2, 3, 0].map(
+        if !self.listing && self.givens.is_empty() && self.exact.is_none() {
+            transversals.pair_up(
+                simd,
+                chunks,
+                paths,
+                scratch,
                 #[inline(always)]
-                |group| chunks.sets[group][index(path, group)],
+                |_, _, partners| count += u64::from(partners.count_ones()),
             );
-            columns[self.order - 1] = series.all ^ columns[0] ^ columns[1] ^ columns[2] ^ columns[3];
-            if !self.allows(1, columns[self.order - 1]) {
-                continue;
-            } else if self.semi {
-                count += self.free_orders << u32::from(doubled);
-                continue;
-            }
-            let [even, odd] = transversals.magic(simd, chunks, path);
-            let mut magic = u128::from(odd) << 64 | u128::from(even);
-            while magic.count_ones() > 1 {
-                let first = magic.trailing_zeros() as usize;
-                magic &= magic - 1;
-                let mut partners = magic & transversals.partners[first];
-                while partners != 0 {
-                    let diagonals = [first, partners.trailing_zeros() as usize]
-                        .map(|number| transversals.permutations[number % 128]);
-                    count += self.spell_pair(rows, &columns, diagonals, doubled, out)?;
-                    partners &= partners - 1;
+            return Ok((count * self.moves.len() as u64) << u32::from(doubled));
+        }
+
+        let (mut pairs, mut found) = (std::mem::take(&mut scratch.pairs), 0);
+        transversals.pair_up(
+            simd,
+            chunks,
+            paths,
+            scratch,
+            #[inline(always)]
+            |tag, main, partners| {
+                if found == pairs.len() {
+                    pairs.push((0, 0, 0));
                 }
+                pairs[found] = (tag, main as u8, partners);
+                found += usize::from(partners != 0);
+            },
+        );
+        for &(tag, main, mut partners) in &pairs[..found] {
+            let (columns, half) = (columns(paths[tag as usize / 2]), &transversals.columns[tag as usize % 2]);
+            while partners != 0 {
+                let frame = Frame::new(
+                    self.order,
+                    rows,
+                    &columns,
+                    [half[usize::from(main) % 64], half[partners.trailing_zeros() as usize % 64]],
+                );
+                for complement in [false, true].into_iter().take(1 + usize::from(doubled)) {
+                    let moves = self.fitting_moves(&frame, complement);
+                    count += if self.listing || self.exact.is_some() {
+                        self.spell(&frame, complement, moves, out)?
+                    } else {
+                        moves.count_ones().into()
+                    };
+                }
+                partners &= partners - 1;
             }
         }
+        scratch.pairs = pairs;
         Ok(count)
     }
 
-    fn spell_pair(
+    /// The moves that bring every given number to its cell.
+    #[inline(always)]
+    fn fitting_moves(&self, frame: &Frame<'_>, complement: bool) -> u32 {
+        let mut moves = u32::MAX >> (32 - self.moves.len());
+        for (&(_, rank), arrivals) in self.givens.iter().zip(&self.arrivals) {
+            moves &= arrivals
+                [frame.cell_of(if complement { self.order * self.order - 1 - rank } else { rank }) % 32];
+        }
+        moves
+    }
+
+    fn spell(
         &self,
-        rows: &[Set; MOST_ORDER],
-        columns: &[Set; MOST_ORDER],
-        [main, other]: [Permutation; 2],
-        doubled: bool,
+        frame: &Frame<'_>,
+        complement: bool,
+        moves: u32,
         out: &mut Yield<'_>,
     ) -> Result<u64, Stopped> {
-        let (order, last) = (self.order, self.order * self.order - 1);
-        // Columns that the two diagonals exchange go to mirrored places, and rows follow the main one.
-        let (mut column_of, mut places, mut next) = ([0; MOST_ORDER], [0; MOST_ORDER], 0);
-        (0..order).for_each(|column| column_of[usize::from(main[column])] = column);
-        for column in 0..order {
-            let mate = column_of[usize::from(other[column])];
-            if mate == column {
-                places[order / 2] = column;
-            } else if mate > column {
-                (places[next], places[order - 1 - next], next) = (column, mate, next + 1);
-            }
+        if moves == 0 {
+            return Ok(0);
         }
+        let (order, cells) = (self.order, self.order * self.order);
         let mut square: Cells = [0; _];
-        for (cells, &place) in square.chunks_exact_mut(order).zip(&places[..order]) {
-            let row = rows[usize::from(main[place])];
-            cells
-                .iter_mut()
-                .zip(places)
-                .for_each(|(cell, column)| *cell = (row & columns[column]).trailing_zeros() as u8);
+        for rank in 0..cells {
+            square[frame.cell_of(rank) % 32] = if complement { cells - 1 - rank } else { rank } as u8;
         }
         if let Some((offsets, sum)) = &self.exact {
-            let diagonal = |start: usize, step: usize| {
-                (0..order).map(|index| offsets[usize::from(square[start + index * step])]).sum::<i128>()
+            let adds_up = |line: Line| {
+                line.cells(order).map(|cell| offsets[usize::from(square[cell])]).sum::<i128>() == *sum
             };
-            if diagonal(0, order + 1) != *sum || diagonal(order - 1, order - 1) != *sum {
+            if !adds_up(Line::Diagonal(0)) || !adds_up(Line::Antidiagonal(0)) {
                 return Ok(0);
             }
         }
-        let mut count = self.spell_moves(&square, out)?;
-        if doubled {
-            count += self.spell_moves(&square.map(|rank| last as u8 - rank), out)?;
+        if !self.listing {
+            return Ok(moves.count_ones().into());
         }
-        Ok(count)
-    }
-
-    fn spell_moves(&self, square: &Cells, out: &mut Yield<'_>) -> Result<u64, Stopped> {
-        let cells = self.order * self.order;
-        let from = self.givens.first().and_then(|&(_, rank)| memchr::memchr(rank as u8, &square[..cells]));
-        let mut count = 0;
-        for sources in &self.arriving[from.unwrap_or(0)] {
+        for (_, sources) in self.moves.iter().enumerate().filter(|(number, _)| moves >> number & 1 == 1) {
             let at = |cell: usize| square[usize::from(sources[cell % 32]) % 32];
-            if self.givens.iter().all(|&(cell, rank)| at(cell) == rank as u8)
-                && self.ascending.iter().all(|&(a, b)| at(a) < at(b))
-            {
-                if self.listing {
-                    out.push((0..cells).map(|cell| at(cell).into()))?;
-                } else {
-                    count += 1;
-                }
+            if self.ascending.iter().all(|&(a, b)| at(a) < at(b)) {
+                out.push((0..cells).map(|cell| at(cell).into()))?;
             }
         }
-        Ok(count)
+        Ok(0)
+    }
+}
+
+/// One order of the rows and columns that puts two transversals on the diagonals.
+struct Frame<'a> {
+    order: usize,
+    rows: &'a [Set; MOST_ORDER],
+    columns: &'a [Set; MOST_ORDER],
+    /// The column that the main diagonal takes in each row, which goes to the same place as the row.
+    main: Permutation,
+    places: Permutation,
+}
+
+impl<'a> Frame<'a> {
+    /// The two columns that the diagonals take in one row go to mirrored places.
+    #[inline(always)]
+    fn new(
+        order: usize,
+        rows: &'a [Set; MOST_ORDER],
+        columns: &'a [Set; MOST_ORDER],
+        [main, other]: [Permutation; 2],
+    ) -> Self {
+        // Every pair is seen from both its rows. The spare place takes the second sighting, without a branch.
+        let (mut places, mut next) = ([order as u8 / 2; 8], 0);
+        for (&column, &mate) in main.iter().zip(&other) {
+            let is_new = column < mate;
+            places[if is_new { usize::from(column) % 8 } else { 7 }] = next;
+            places[if is_new { usize::from(mate) % 8 } else { 7 }] = order as u8 - 1 - next;
+            next += u8::from(is_new);
+        }
+        Self { order, rows, columns, main, places: [places[0], places[1], places[2], places[3], places[4]] }
+    }
+
+    /// The cell that holds this rank.
+    #[inline(always)]
+    fn cell_of(&self, rank: usize) -> usize {
+        let line = |lines: &[Set; MOST_ORDER]| {
+            (1..MOST_ORDER).map(|index| index * (lines[index] >> rank & 1) as usize).sum::<usize>()
+        };
+        let place = |column: usize| usize::from(self.places[column]);
+        place(self.main[line(self.rows)].into()) * self.order + place(line(self.columns))
     }
 }
