@@ -7,6 +7,8 @@ pub mod grid;
 mod random;
 pub mod scan;
 pub mod square;
+#[cfg(test)]
+mod testing;
 
 pub use engine::{Engine, Shard, SimdLevel};
 pub use enumerate::Enumerate;

@@ -1,9 +1,11 @@
 //! The command line: a file for each command, and the options and output that they share.
 
+mod bench;
 mod check;
 mod construct;
 mod enumerate;
 mod generate;
+mod manual;
 mod merge;
 mod options;
 mod output;
@@ -17,7 +19,7 @@ mod svg;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Find magic squares in huge grids, and count every magic square of an order.
 #[derive(Parser)]
@@ -35,7 +37,10 @@ enum Command {
     Check(check::Args),
     Construct(construct::Args),
     Generate(generate::Args),
+    Bench(bench::Args),
     Merge(merge::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// How a command that ran to its end turned out.
@@ -55,7 +60,10 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Construct(args) => construct::run(args),
         Command::Generate(args) => generate::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Merge(args) => merge::run(args),
+        Command::Completions(args) => manual::completions(args, Cli::command()),
+        Command::Man(args) => manual::man(args, Cli::command()),
     };
     let status = outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {

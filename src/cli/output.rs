@@ -36,6 +36,18 @@ impl Output {
         Ok(Self(BufWriter::with_capacity(64 << 10, destination)))
     }
 
+    /// Opens a second output, such as a plot, which may not be the same as this one.
+    pub fn open_beside(&self, path: &Path, inputs: &[PathBuf]) -> anyhow::Result<Self> {
+        let other = Self::open(Some(path), inputs)?;
+        match (self.0.get_ref(), other.0.get_ref()) {
+            (Destination::Stdout, Destination::Stdout) => {}
+            (Destination::Draft { target, .. }, Destination::Draft { target: second, .. })
+                if target == second => {}
+            _ => return Ok(other),
+        }
+        bail!("the plot and the results cannot both go to {}", path.display())
+    }
+
     /// Ends the process as soon as the reader of stdout leaves, even if nothing is being written.
     pub fn quit_when_reader_leaves(&self) {
         if matches!(self.0.get_ref(), Destination::Stdout) {
@@ -71,7 +83,9 @@ impl Destination {
             // Through a link, replace the file and keep the link.
             target = fs::canonicalize(path)?;
         }
-        let folder = target.parent().unwrap_or(Path::new("."));
+        let folder =
+            &fs::canonicalize(target.parent().filter(|&folder| folder != "").unwrap_or(Path::new(".")))?;
+        let target = folder.join(target.file_name().context("it is not a file's name")?);
         let (file, draft) = signals::removed_on_interrupt(|| {
             tempfile::Builder::new().prefix(".loshu-").make_in(folder, |path| File::create_new(path))
         })?

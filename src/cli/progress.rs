@@ -7,7 +7,6 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use indicatif::{BinaryBytes, HumanCount, HumanDuration, ProgressBar, ProgressStyle};
-use loshu::Engine;
 use loshu::engine::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(500);
@@ -31,18 +30,19 @@ pub enum When {
 pub enum Unit {
     Bytes,
     Tasks,
+    Rounds,
 }
 
 /// Shows progress until it is dropped.
 pub struct Meter(Option<(mpsc::Sender<()>, JoinHandle<()>)>);
 
 impl Meter {
-    pub fn start(engine: &Engine, when: When, unit: Unit) -> Self {
+    pub fn start(progress: &Arc<Progress>, when: When, unit: Unit) -> Self {
         let terminal = io::stderr().is_terminal();
         if when == When::Never || (when == When::Auto && !terminal) {
             return Self(None);
         }
-        let progress = Arc::clone(engine.progress());
+        let progress = Arc::clone(progress);
         let (stop, stopped) = mpsc::channel();
         let watcher = thread::Builder::new().spawn(move || {
             let (mut since, mut last_done, mut pause) = (Instant::now(), 0, QUIET_START);
@@ -93,19 +93,27 @@ fn draw(progress: &Progress, status: String) {
 fn describe(progress: &Progress, unit: Unit, elapsed: Duration) -> String {
     let amount = |work: u64| match unit {
         Unit::Bytes => BinaryBytes(work).to_string(),
+        Unit::Rounds => format!("{work} rounds"),
         Unit::Tasks => format!("{} tasks", HumanCount(work)),
     };
     let done = progress.done();
     let rate = done as f64 / elapsed.as_secs_f64();
-    let Some(total) = progress.total() else { return format!("{}, {}/s", amount(done), amount(rate as u64)) };
-    let left = Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate)
-        .map_or("unknown time".to_owned(), |left| HumanDuration(left).to_string());
-    format!(
-        "{:.0}% of {}, {}/s, {left} left",
-        100.0 * done as f64 / total as f64,
-        amount(total),
-        amount(rate as u64)
-    )
+    let speed =
+        if rate < 10.0 { format!("{:.1} s each", 1.0 / rate) } else { format!("{}/s", amount(rate as u64)) };
+    match progress.total() {
+        _ if done == 0 => "starting".to_owned(),
+        None => format!("{}, {speed}", amount(done)),
+        Some(total) => {
+            let left =
+                Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate).unwrap_or_default();
+            format!(
+                "{:.0}% of {}, {speed}, {} left",
+                100.0 * done as f64 / total as f64,
+                amount(total),
+                HumanDuration(left)
+            )
+        }
+    }
 }
 
 /// Hides the bar while `write` prints to the terminal.

@@ -6,16 +6,19 @@ mod progress;
 mod runner;
 mod shard;
 mod simd;
+mod timing;
 
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use memory::available_memory;
+pub use memory::available_memory;
 pub(crate) use prefetch::prefetch;
 pub use progress::Progress;
 pub(crate) use runner::{Outlet, Stopped};
 pub use shard::{Shard, ShardError};
 pub use simd::SimdLevel;
+use timing::Stopwatch;
+pub use timing::TaskTime;
 
 /// The most threads that an [`Engine`] accepts.
 pub const MAX_THREADS: usize = 4096;
@@ -57,6 +60,7 @@ pub struct Engine {
     threads: OnceLock<usize>,
     level: fearless_simd::Level,
     progress: Arc<Progress>,
+    stopwatch: Stopwatch,
     helpers: OnceLock<Result<rayon::ThreadPool, String>>,
 }
 
@@ -67,6 +71,7 @@ impl Engine {
             threads: OnceLock::new(),
             level: fearless_simd::Level::new(),
             progress: Arc::default(),
+            stopwatch: Stopwatch::default(),
             helpers: OnceLock::new(),
         }
     }
@@ -82,6 +87,16 @@ impl Engine {
     /// Forces an instruction set.
     pub fn with_simd(self, simd: SimdLevel) -> Result<Self, EngineError> {
         Ok(Self { level: simd.detect().ok_or(EngineError::SimdLevel(simd))?, ..self })
+    }
+
+    /// Uses one thread and times every task, which shows how a job would spread over many cores.
+    pub fn timing_tasks(self) -> Self {
+        Self { stopwatch: Stopwatch::running(), ..self.single_threaded() }
+    }
+
+    /// The tasks that were timed since the last call, in order.
+    pub fn take_task_times(&self) -> Vec<TaskTime> {
+        self.stopwatch.take()
     }
 
     /// How many threads a job may use.

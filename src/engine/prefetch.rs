@@ -1,9 +1,28 @@
 //! Asks for memory ahead of a sequential read. The CPU's own prefetcher stops at every page's end.
 
-use fearless_simd::Simd;
+use fearless_simd::{dispatch, prelude::*, u8x64};
+
+use super::Engine;
 
 /// Far enough to hide a trip to memory, near enough to stay in the first cache.
 const DISTANCE: usize = 4096;
+
+impl Engine {
+    /// Loads every byte once on this thread, as the kernels do, and returns their XOR. That is the
+    /// least that a scan can cost.
+    pub fn read_through(&self, bytes: &[u8]) -> u8 {
+        let (lines, rest) = bytes.as_chunks::<64>();
+        let sum = dispatch!(self.level, simd => {
+            let mut sum = u8x64::splat(simd, 0);
+            for line in lines {
+                prefetch(simd, line, 0);
+                sum ^= u8x64::load_array_ref(simd, line);
+            }
+            sum.to_array()
+        });
+        sum.iter().chain(rest).fold(0, |sum, byte| sum ^ byte)
+    }
+}
 
 /// Starts to load the cache line some way past `bytes[at]`, which need not exist.
 #[inline(always)]

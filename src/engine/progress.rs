@@ -30,12 +30,14 @@ impl Progress {
         self.cancelled.load(Relaxed)
     }
 
-    pub(crate) fn start(&self, total: Option<u64>) {
+    /// Starts again from nothing.
+    pub fn start(&self, total: Option<u64>) {
         self.done.store(0, Relaxed);
         self.total.store(total.unwrap_or(0), Relaxed);
     }
 
-    pub(crate) fn advance(&self, work: u64) {
+    /// Adds finished work.
+    pub fn advance(&self, work: u64) {
         self.done.fetch_add(work, Relaxed);
     }
 }

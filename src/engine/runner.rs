@@ -10,6 +10,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use super::timing::Phase;
 use super::{Engine, EngineError, Progress};
 
 /// Output that may wait to be folded, for each thread.
@@ -35,7 +36,8 @@ impl Engine {
         let workers = if most_tasks > 1 { self.threads().min(most_tasks) } else { 1 };
         let cursor = Mutex::new(tasks.fuse().enumerate());
         let mut outcome = None;
-        let mut fold = |piece| fold(piece).map_break(|value| outcome = Some(value));
+        let mut fold =
+            |piece| self.stopwatch.time(Phase::Fold, || fold(piece)).map_break(|value| outcome = Some(value));
         let queue = Queue {
             backlog: Mutex::new(Backlog { first: 0, slots: VecDeque::new(), bytes: 0, folding: false }),
             limit: workers * BACKLOG_BYTES,
@@ -49,11 +51,12 @@ impl Engine {
             let mut scratch = scratch();
             let next = || {
                 let mut cursor = lock(&cursor);
-                if queue.is_stopped() { None } else { cursor.next() }
+                if queue.is_stopped() { None } else { self.stopwatch.time(Phase::Pull, || cursor.next()) }
             };
             while let Some((number, task)) = next() {
                 let outlet = Outlet { queue: &queue, number };
-                if work(&mut scratch, task, &outlet).and_then(|()| queue.push(number, None)).is_err() {
+                let run = || work(&mut scratch, task, &outlet).and_then(|()| queue.push(number, None));
+                if self.stopwatch.time(Phase::Work, run).is_err() {
                     queue.stop();
                 }
             }

@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 
 use super::cells::equations::{Group, groups};
 use super::problem::Problem;
+use super::tasks::OnSquares;
 use super::{EnumerateError, MAX_ORDER};
 use crate::engine::{Engine, Outlet, Stopped};
 use crate::random::Random;
@@ -45,7 +46,7 @@ pub(super) fn run(
     engine: &Engine,
     problem: &Problem,
     force: bool,
-    on_squares: &mut (dyn FnMut(u64, &[u16]) -> ControlFlow<()> + Send),
+    on_squares: &mut OnSquares<'_>,
 ) -> Result<(), EnumerateError> {
     let Some(groups) = groups(problem) else { return Ok(()) };
     let ascending = if problem.unique { frenicle_pairs(problem.order) } else { Vec::new() };

@@ -9,6 +9,9 @@ use crate::engine::{Engine, EngineError, Shard, Stopped};
 /// Runs one task: lists its squares, or returns their count.
 pub(super) type Runner<'a> = dyn FnMut(usize, &mut Yield<'_>) -> Result<u128, Stopped> + 'a;
 
+/// Takes a task's number, and the ranks of some of its squares.
+pub(super) type OnSquares<'a> = dyn FnMut(u64, &[u16]) -> ControlFlow<()> + Send + 'a;
+
 /// The numbering depends on the request alone, never on the machine.
 pub(super) trait Tasks: Sync {
     fn count(&self) -> usize;
@@ -24,7 +27,7 @@ pub(super) fn run(
     engine: &Engine,
     tasks: &dyn Tasks,
     shard: Shard,
-    mut on_squares: Option<&mut (dyn FnMut(u64, &[u16]) -> ControlFlow<()> + Send)>,
+    mut on_squares: Option<&mut OnSquares<'_>>,
 ) -> Result<u128, EngineError> {
     let count = tasks.count();
     // Steps of the golden section sample the whole tree from the start, so the time left is fair.

@@ -5,14 +5,13 @@ use std::ops::ControlFlow;
 use super::GenerateError;
 use super::field::Field;
 use crate::engine::Engine;
+use crate::grid::LEAST_RUN;
 use crate::scan::{Detail, Scan};
 use crate::{Input, Rules, Square};
 
 /// Window positions in one task, and the most in one of its rows.
 const TILE_WINDOWS: u64 = 1 << 17;
 const TILE_COLUMNS: u64 = 1 << 11;
-/// A run this long that counts up by one makes a scan ask whether it is labels.
-const LABEL_RUN: u64 = 4;
 
 pub(super) fn accidents(engine: &Engine, field: &mut Field<'_>) -> Result<(), GenerateError> {
     let (dump, order) = (field.dump, field.dump.order as u64);
@@ -21,7 +20,7 @@ pub(super) fn accidents(engine: &Engine, field: &mut Field<'_>) -> Result<(), Ge
             spoil(field, (0..order * order).map(|cell| (row + cell / order, column + cell % order)))?;
         }
     }
-    for (rows, columns) in [(0..1, 0..LABEL_RUN), (0..LABEL_RUN, 0..1)] {
+    for (rows, columns) in [(0..1, 0..LEAST_RUN as u64), (0..LEAST_RUN as u64, 0..1)] {
         let mut run = Vec::new();
         if rows.end <= dump.rows && columns.end <= dump.columns {
             field.fill_rectangle(rows.clone(), columns.clone(), &mut run);
@@ -78,9 +77,9 @@ fn find(engine: &Engine, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateE
                 outlet.emit(scanned.map(|_| accidents), 0)
             },
             |accidents| {
-                accidents.map_or_else(ControlFlow::Break, |accidents| {
-                    ControlFlow::Continue(found.extend(accidents))
-                })
+                accidents
+                    .map(|more| found.extend(more))
+                    .map_or_else(ControlFlow::Break, ControlFlow::Continue)
             },
         )?
         .map_or(Ok(found), |error| Err(GenerateError::Request(error.to_string())))

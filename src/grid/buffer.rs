@@ -177,7 +177,7 @@ impl CellBuffer {
             self.flag()?;
         }
         with_type!(self.kind, T => {
-            let Some(value) = T::try_from(value).ok() else {
+            let Some(value) = T::narrow(value) else {
                 self.widen(if i32::try_from(value).is_ok() { Kind::I32 } else { Kind::I64 })?;
                 return self.push(cell);
             };
@@ -217,7 +217,7 @@ impl CellBuffer {
         start: usize,
         value: i64,
     ) -> Result<(), GridError> {
-        with_type!(self.kind, T => if let Some(value) = T::try_from(value).ok() {
+        with_type!(self.kind, T => if let Some(value) = T::narrow(value) {
             self.flag()?;
             let cells = &mut self.cells.reserve::<T>(self.len, self.len)?[start..self.len];
             let flags = &mut self.missing.reserve::<u8>(self.len, self.len)?[start..self.len];

@@ -20,9 +20,10 @@ mod sealed {
         I64,
     }
 
-    pub trait Stored {
+    pub trait Stored: Sized {
         const KIND: Kind;
         fn widen(self) -> i64;
+        fn narrow(value: i64) -> Option<Self>;
     }
 }
 pub(crate) use sealed::{Kind, Stored};
@@ -46,6 +47,10 @@ macro_rules! implement {
             #[inline(always)]
             fn widen(self) -> i64 {
                 self.into()
+            }
+            #[inline(always)]
+            fn narrow(value: i64) -> Option<Self> {
+                value.try_into().ok()
             }
         }
     )*};

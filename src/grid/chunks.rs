@@ -64,7 +64,16 @@ impl<'a, 'source> Chunks<'a, 'source> {
             *lines = count_lines(&stream.window, range.start);
             stream.window.drain(..range.start);
         }
-        Self { layout, supply, cutting, size, range, starts_row: true, ended: false, overran: false }
+        Self {
+            layout,
+            supply,
+            cutting,
+            size,
+            ended: range.is_empty(),
+            range,
+            starts_row: true,
+            overran: false,
+        }
     }
 
     /// The end of the chunk's own bytes and of its overlap, if `bytes` reaches that far.
@@ -167,6 +176,7 @@ impl<'a> Iterator for Chunks<'a, '_> {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (0, self.view(self.size).1.then_some(1))
+        // The end of a shard cuts even a short input in two.
+        (0, self.view(self.size).1.then_some(if self.range.end == usize::MAX { 1 } else { 2 }))
     }
 }

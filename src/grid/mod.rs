@@ -28,7 +28,7 @@ pub use error::GridError;
 pub(crate) use input::Opened;
 pub use input::{Input, Labels, NoData, ReadOptions};
 pub use layout::Detected;
-pub(crate) use layout::{CELL_LIMIT, WIDTH_LIMIT};
+pub(crate) use layout::{CELL_LIMIT, LEAST_RUN, WIDTH_LIMIT};
 pub(crate) use reader::{Extent, Reader, View};
 pub(crate) use stitch::{Loose, Stitcher};
 

@@ -8,7 +8,7 @@ use super::chunks::{Chunks, Supply};
 use super::decoder::Fault;
 use super::layout::{Body, Layout};
 use super::source::{Source, Store, Whole};
-use super::text::{Rows, State, count_lines};
+use super::text::{State, count_lines};
 use super::{Chunk, Cutting, Decoder, Detected, Grid, GridError, ReadOptions};
 use crate::Shard;
 
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
     /// Keeps only the shard's rows, unless the input must be read from its start.
     pub fn split(&mut self, shard: Shard) -> Result<bool, GridError> {
         let layout = &self.layout;
-        if layout.dialect().is_some_and(|dialect| dialect.rows == Rows::Flat || layout.rows.is_some()) {
+        if layout.dialect().is_some_and(|dialect| dialect.flat || layout.rows.is_some()) {
             return Ok(false);
         }
         if self.source.watch.unmapped {

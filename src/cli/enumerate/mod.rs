@@ -161,7 +161,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     }
     let shard = args.shard.resolve()?;
     let out = Output::open(args.output.output.as_deref(), args.given_file.as_slice())?;
-    let meter = Meter::start(&engine, args.engine.progress, Unit::Tasks);
+    let meter = Meter::start(engine.progress(), args.engine.progress, Unit::Tasks);
     if let Some(shard) = shard {
         return sharded::run(&job, &request.shard(shard), shard, out);
     } else if !job.list {

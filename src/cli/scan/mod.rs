@@ -107,17 +107,13 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     ensure!(args.files.iter().filter(|path| *path == "-").count() < 2, "stdin can be read only once");
     let shard = args.shard.resolve()?;
     let out = Output::open(args.output.output.as_deref(), &args.files)?;
-    let _meter = Meter::start(&engine, args.engine.progress, Unit::Bytes);
+    let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Bytes);
     if let Some(shard) = shard {
         return sharded::run(&args, scan, shard, out);
     }
-    let plot = args.plot.as_deref().map(|path| Output::open(Some(path), &args.files)).transpose()?;
+    let plot = args.plot.as_deref().map(|path| out.open_beside(path, &args.files)).transpose()?;
     if plot.is_some() {
         ensure!(args.files.len() <= PLOT_INPUT_LIMIT, "--plot draws at most {PLOT_INPUT_LIMIT} files");
-        ensure!(
-            args.plot != args.output.output.clone().or(Some("-".into())),
-            "--plot needs a file of its own"
-        );
         scan = scan.with_density();
     } else if args.question() == Question::List && args.expect.is_none() {
         out.quit_when_reader_leaves();

@@ -157,7 +157,10 @@ impl Printer {
     pub fn print_summary(&mut self, summary: &Summary) -> io::Result<()> {
         let Summary { rows, columns, missing, largest, .. } = *summary;
         let answer = match self.question {
-            Question::List => return Ok(self.describe(summary)),
+            Question::List => {
+                self.describe(summary);
+                return Ok(());
+            }
             Question::Count => summary.count(),
             Question::Largest => largest.map_or(0, |largest| largest.order as u64),
         };

@@ -45,7 +45,7 @@ struct Fingerprint {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Outcome {
-    Summary(Summary),
+    Summary(Box<Summary>),
     /// The limit was reached in this input or before it.
     Stopped,
     Error(String),
@@ -118,7 +118,7 @@ pub(super) fn run(args: &Args, scan: Scan<'_>, shard: Shard, out: Output) -> any
             })?
         };
         outcomes.push(match outcome {
-            Ok(summary) => summary.map_or(Outcome::Stopped, Outcome::Summary),
+            Ok(summary) => summary.map(Box::new).map_or(Outcome::Stopped, Outcome::Summary),
             Err(error) => {
                 note(format_args!("{}: {error}", render::printable(&job.inputs[turn].file)));
                 status = Status::Error;
@@ -166,7 +166,7 @@ pub fn merge(
                 break 'inputs;
             }
             match outcomes.get(turn) {
-                Some(Outcome::Summary(summary)) => whole.append(summary.clone()),
+                Some(Outcome::Summary(summary)) => whole.append(Summary::clone(summary)),
                 Some(Outcome::Error(error)) => {
                     printer.print_error(error)?;
                     continue 'inputs;

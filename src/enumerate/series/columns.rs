@@ -117,9 +117,9 @@ impl Chunks {
         for (sets, cells) in self.sets[group].chunks_exact(16).zip(self.cells[group].chunks_exact_mut(16)) {
             let sets = (u32x16::from_slice(simd, sets) << 1).cast_signed();
             let mut ranks = u32x16::splat(simd, 0);
-            for row in 1..MOST_ORDER {
-                let cell: f32x16<S> = (sets & (rows[row] << 1) as i32).to_float();
-                ranks |= (cell.to_bits() >> 23) << (8 * (row as u32 - 1));
+            for (byte, row) in (0u32..).zip(&rows[1..]) {
+                let cell: f32x16<S> = (sets & (row << 1) as i32).to_float();
+                ranks |= (cell.to_bits() >> 23) << (8 * byte);
             }
             let (low, high) = ranks.widen();
             (low | first).store_slice(&mut cells[..8]);

@@ -1,330 +1,244 @@
 //! Lines of cells: finds the separator, the first row and the width.
 
-use super::labels;
+use super::record::{Record, SAMPLE_FIELDS, Token, most_common};
 use super::sample::{Line, Lines};
-use super::{Body, Layout};
-use crate::grid::text::{Dialect, Flaw, Rows, Separator, parse_cell, split_digits, unquote};
+use super::{Body, Layout, labels};
+use crate::grid::text::{Dialect, Separator, split_digits, unquote};
 use crate::grid::{GridError, ReadOptions};
 
-/// The sample ends after this many lines with numbers, and each gives this many fields.
+/// The sample ends after this many lines with numbers.
 const SAMPLE_ROWS: usize = 24;
-pub(super) const SAMPLE_FIELDS: usize = 48;
-/// Past this, more lines are read only while they could be a header or numbered rows.
+/// Past this, more lines are read only while they could be a header and numbered rows.
 const SAMPLE_BYTES: usize = 1 << 20;
+const LONG_SAMPLE_ROWS: usize = 6;
 const TITLE_LINE_LIMIT: usize = 10_000;
 /// The most bytes that a cell takes in any common spelling.
 const LONGEST_CELL: usize = 32;
+/// No `i64` has more digits.
+const LONGEST_NUMBER: usize = 19;
 
-/// In order of preference, where several fit equally.
+/// The later wins where two fit equally.
 const SEPARATORS: [Separator; 5] = [
-    Separator::Byte(b';'),
-    Separator::Byte(b'|'),
-    Separator::Byte(b'\t'),
-    Separator::Byte(b','),
     Separator::Blanks,
+    Separator::Byte(b','),
+    Separator::Byte(b'\t'),
+    Separator::Byte(b'|'),
+    Separator::Byte(b';'),
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Token {
-    Integer(i64),
-    /// A number that the decoder will refuse, such as a fraction.
-    Flawed,
-    Empty,
-    Missing,
-    Word,
-    /// Not a number, but with digits and at most one letter: a date or a slip of the hand.
-    Garbled,
-}
-
-impl Token {
-    pub fn of(field: &[u8]) -> Self {
-        match parse_cell(field, false) {
-            Ok(Some(value)) => Self::Integer(value),
-            Ok(None) if unquote(field).is_empty() => Self::Empty,
-            Ok(None) => Self::Missing,
-            Err(Flaw::Text) if is_garbled(unquote(field)) => Self::Garbled,
-            Err(Flaw::Text) => Self::Word,
-            Err(_) => Self::Flawed,
-        }
-    }
-
-    pub fn is_number(self) -> bool {
-        matches!(self, Self::Integer(_) | Self::Flawed)
-    }
-
-    pub fn is_text(self) -> bool {
-        matches!(self, Self::Word | Self::Garbled)
-    }
-}
-
-fn is_garbled(text: &[u8]) -> bool {
-    text.iter().any(u8::is_ascii_digit)
-        && text.iter().filter(|byte| byte.is_ascii_alphabetic()).count()
-            <= usize::from(!text[0].is_ascii_alphabetic())
-}
-
-/// The start of a line, split by one separator.
-pub(super) struct Record {
-    /// The line's place among the [`Lines`].
-    pub index: usize,
-    pub line: Line,
-    pub tokens: Vec<Token>,
-}
-
-impl Record {
-    fn new(index: usize, line: &Line, separator: Separator, skip: usize) -> Self {
-        let dialect = Dialect::new(separator, Rows::Lines);
-        let mut fields: Vec<_> =
-            dialect.fields(&line.prefix).take(skip.saturating_add(SAMPLE_FIELDS + 1)).collect();
-        if fields.len() > 1 && (line.is_cut || fields.len() > skip.saturating_add(SAMPLE_FIELDS)) {
-            fields.pop();
-        }
-        Self { index, line: line.clone(), tokens: fields.into_iter().skip(skip).map(Token::of).collect() }
-    }
-
-    /// How many fields there are up to the last that is text.
-    fn lead(&self) -> usize {
-        self.tokens.iter().rposition(|token| token.is_text()).map_or(0, |last| last + 1)
-    }
-
-    fn count(&self, from: usize, test: impl Fn(Token) -> bool) -> usize {
-        self.tokens.iter().skip(from).filter(|&&token| test(token)).count()
-    }
-
-    /// How many cells follow the text.
-    fn cells(&self) -> usize {
-        self.count(self.lead(), |token| token != Token::Empty)
-    }
-}
 
 pub(super) fn detect(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result<Layout, GridError> {
     let sample = read_sample(lines, options)?;
-    let split = |separator| {
-        let record = |(index, line)| Record::new(index, line, separator, options.skip_columns);
-        sample.iter().enumerate().map(record).collect::<Vec<_>>()
-    };
-    let appears = |separator: &Separator| match separator {
-        Separator::Byte(byte) => sample.iter().any(|line| line.prefix.contains(byte)),
-        _ => true,
-    };
-    let candidates =
-        SEPARATORS.into_iter().rev().filter(appears).map(|separator| (separator, split(separator)));
-    let fit = |(separator, records): &(Separator, Vec<Record>)| {
-        // A separator that splits only the titles is not the grid's.
-        let splits = |record: &&Record| {
-            record.tokens.len() + options.skip_columns > 1 || *separator == Separator::Blanks
-        };
-        records.iter().filter(splits).map(Record::cells).sum::<usize>()
-    };
-    let (mut separator, records) = candidates.max_by_key(fit).unwrap_or((Separator::Blanks, Vec::new()));
-
+    let (separator, records) = choose_separator(&sample, options);
     let text_columns = labels::count_text_columns(&records, separator);
     let mut first = find_first_row(&records, text_columns, separator)?;
-    let mut shape = None;
-    if separator == Separator::Blanks && options.skip_columns == 0 {
-        let body = first + usize::from(records.len() > first + 1 && records[first].tokens.len() == 2);
-        if is_digit_strings(&records[body..], options) {
-            separator = Separator::Digits;
-        }
-    }
-    let mut dialect = Dialect::new(separator, Rows::Lines);
-    let count_fields = |lines: &mut Lines<'_, '_>, dialect: &Dialect, index| {
-        Ok::<_, GridError>(dialect.count_fields(lines.whole(index)?))
-    };
-
-    if let Some(width) = options.width {
-        let fits = lines.is_within(
-            records[first].index,
-            width.get().saturating_add(SAMPLE_FIELDS).saturating_mul(LONGEST_CELL),
-        )?;
-        let fields = if fits { count_fields(lines, &dialect, records[first].index)? } else { usize::MAX };
-        let has_labels = text_columns + options.skip_columns > 0 || (first > 0 && fields == width.get() + 1);
-        if !has_labels && fields != width.get() {
-            let body = Body::Text(Dialect::new(separator, Rows::Flat));
-            return finish("flat", body, &records[first].line, width.get(), None, None);
-        }
-    }
-
-    // A line with the shape passes for a title or for a short row, depending on its separator.
-    let first_line = records[first].index;
-    let above = records[..first].first().and_then(|record| shape_of(&record.line));
-    if let Some(next) = records.get(first + 1)
-        && let Some(numbers) = shape_of(&records[first].line)
-    {
-        let width = count_fields(lines, &dialect, next.index)? as u64;
-        if width != count_fields(lines, &dialect, first_line)? as u64
-            && numbers.iter().any(|&side| side == width || side + 1 == width)
-        {
-            (shape, first) = (Some((numbers, records[first].line.number)), first + 1);
-        }
-    }
-    let shape = shape.or(above.map(|numbers| (numbers, records[0].line.number)));
-
+    let mut dialect = Dialect::lines(if is_digit_strings(&records[first..], options) {
+        Separator::Digits
+    } else {
+        separator
+    });
     dialect.labels = options.skip_columns + text_columns;
-    if separator != Separator::Digits {
+
+    if let Some(width) = options.width.map(usize::from).filter(|_| dialect.labels == 0) {
+        // Lines that are the rows already keep their check for ragged ones.
+        let line = records[first].line;
+        let is_short =
+            lines.is_within(line, width.saturating_add(SAMPLE_FIELDS).saturating_mul(LONGEST_CELL))?;
+        if !is_short
+            || !(width..=width + usize::from(first > 0)).contains(&dialect.count_fields(lines.whole(line)?))
+        {
+            return finish("flat", dialect.flattened(), line, width, None, None);
+        }
+    }
+
+    // A line with the shape passes for a short row, or for a title if its separator differs.
+    if let [top, next, ..] = &records[first..]
+        && shape_of(top.line).is_some()
+        && dialect.count_fields(lines.whole(next.line)?) > dialect.count_fields(lines.whole(top.line)?)
+    {
+        first += 1;
+    }
+    let shape = records[..first]
+        .iter()
+        .rev()
+        .take(2)
+        .find_map(|record| Some((shape_of(record.line)?, record.line.number)));
+    if dialect.separator != Separator::Digits {
         first = labels::resolve(lines, &records, first, text_columns, &mut dialect, options)?;
     }
-    let row = &records[first];
-    let (mut fields, row_bytes) =
-        (count_fields(lines, &dialect, row.index)?, lines.whole(row.index)?.len() + 1);
+
+    let line = records[first].line;
+    let (fields, row_bytes) = lines.whole(line).map(|row| (dialect.count_fields(row), row.len() + 1))?;
     dialect.trailing_separator = has_trailing_separator(lines, &records, first, &dialect, fields)?;
-    fields -= usize::from(dialect.trailing_separator);
-    let width = fields.saturating_sub(dialect.labels);
+    let width = (fields - usize::from(dialect.trailing_separator)).saturating_sub(dialect.labels);
     let rows = match shape {
         Some(([rows, columns] | [columns, rows], _)) if columns == width as u64 => Some(rows),
         Some(([rows, columns], line)) => {
-            return Err(GridError::on_line(
-                line,
-                format!("the shape is given as {rows} by {columns}, but the rows have {width} cells"),
-            ));
+            let problem = format!(
+                "this gives the shape as {rows} by {columns}, but the next rows have {width} cells; if it is a title, use --skip-rows"
+            );
+            return Err(GridError::on_line(line, problem));
         }
         None => lines.commented_rows,
     };
-    let format = if separator == Separator::Digits { "digits" } else { "delimited" };
-    finish(format, Body::Text(dialect), &row.line, width, rows, Some(row_bytes))
+    finish(
+        if dialect.separator == Separator::Digits { "digits" } else { "delimited" },
+        dialect,
+        line,
+        width,
+        rows,
+        Some(row_bytes),
+    )
 }
 
 fn finish(
     format: &str,
-    body: Body,
+    dialect: Dialect,
     first: &Line,
     width: usize,
     rows: Option<u64>,
     row_bytes: Option<usize>,
 ) -> Result<Layout, GridError> {
-    let mut layout = Layout::new(format, body, first.start, width as u64, rows)?;
+    let mut layout = Layout::new(format, Body::Text(dialect), first.start, width as u64, rows)?;
     (layout.row_bytes, layout.detected.skipped_lines) = (row_bytes, first.number - 1);
     Ok(layout)
+}
+
+fn words(line: &Line) -> impl Iterator<Item = &[u8]> {
+    line.prefix.split(|byte| b",;|\t ".contains(byte))
 }
 
 fn read_sample(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result<Vec<Line>, GridError> {
     let (mut sample, mut leaders) = (Vec::new(), Vec::new());
     while let Some(line) = lines.get(sample.len())? {
-        let words = || line.prefix.split(|byte| b",;|\t ".contains(byte));
-        let numbers = words()
-            .take(SAMPLE_FIELDS)
-            .filter(|word| unquote(word).first().is_some_and(u8::is_ascii_digit))
-            .count();
-        if numbers > 0 || !line.prefix.iter().any(u8::is_ascii_alphabetic) {
-            leaders.push(Token::of(words().next().unwrap_or_default()));
-        }
-        let plainly_cells = match leaders[..] {
-            [.., Token::Integer(above), Token::Integer(below)] => {
-                above.checked_add(1) != Some(below) || leaders.len() > 5
-            }
-            _ => leaders.len() > 5,
-        };
-        let is_flat_run = options.width.is_some()
-            && line.is_cut
-            && numbers > 0
-            && !lines.is_within(sample.len(), SAMPLE_BYTES)?;
-        let enough =
-            leaders.len() == SAMPLE_ROWS || (line.start > SAMPLE_BYTES && plainly_cells) || is_flat_run;
         if sample.len() == TITLE_LINE_LIMIT {
             return Err(GridError::Limit(format!(
                 "the first {TITLE_LINE_LIMIT} lines hold no grid; pass them with --skip-rows"
             )));
         }
+        let is_number = |word: &[u8]| {
+            unquote(word).iter().find(|byte| !b"+-".contains(byte)).is_some_and(u8::is_ascii_digit)
+        };
+        let has_numbers = words(&line)
+            .filter(|word| !word.is_empty())
+            .take(SAMPLE_FIELDS)
+            .any(|word| is_number(word) || Token::of(word) == Token::Missing);
+        leaders.extend(words(&line).next().filter(|_| has_numbers).map(Token::of));
+        let is_numbered = !matches!(leaders[..], [.., Token::Integer(above), Token::Integer(below)] if above.checked_add(1) != Some(below));
+        let is_long = line.start > SAMPLE_BYTES && (!is_numbered || leaders.len() >= LONG_SAMPLE_ROWS);
+        let is_flat_run = options.width.is_some() && has_numbers && !lines.is_within(&line, SAMPLE_BYTES)?;
         sample.push(line);
-        if enough {
+        if leaders.len() == SAMPLE_ROWS || is_long || is_flat_run {
             break;
         }
     }
     Ok(sample)
 }
 
-/// The first line of cells. A line above it must not look like a row with a slip in it.
-fn find_first_row(records: &[Record], labels: usize, separator: Separator) -> Result<usize, GridError> {
-    let is_row =
-        |record: &Record| record.lead() <= labels && record.count(labels, |token| token != Token::Empty) > 0;
-    let usual = most_common(records.iter().filter(|record| is_row(record)).map(|record| record.tokens.len()));
-    let cells = usual.map(|usual| usual - labels);
-    for (place, record) in records.iter().enumerate() {
+/// The separator that makes the most cells of the sample, and the sample split by it.
+fn choose_separator<'a>(sample: &'a [Line], options: &ReadOptions) -> (Separator, Vec<Record<'a>>) {
+    let appears = |separator: &Separator| match separator {
+        Separator::Byte(byte) => sample.iter().any(|line| line.prefix.contains(byte)),
+        _ => true,
+    };
+    let split = |separator| {
+        (separator, sample.iter().map(|line| Record::new(line, separator, options.skip_columns)).collect())
+    };
+    let cells = |(separator, records): &(Separator, Vec<Record<'_>>)| {
+        // A separator that splits only the titles is not the grid's.
+        let splits = |record: &&Record<'_>| {
+            record.tokens.len() + options.skip_columns > 1 || *separator == Separator::Blanks
+        };
+        records
+            .iter()
+            .filter(splits)
+            .map(|record| record.count(record.lead(), Token::is_filled))
+            .sum::<usize>()
+    };
+    SEPARATORS
+        .into_iter()
+        .filter(appears)
+        .map(split)
+        .max_by_key(cells)
+        .unwrap_or((Separator::Blanks, Vec::new()))
+}
+
+/// The first line of cells. One with a slip in it counts, so that the decoder reports the slip.
+fn find_first_row(records: &[Record<'_>], labels: usize, separator: Separator) -> Result<usize, GridError> {
+    let has_only_cells =
+        |record: &Record<'_>| record.lead() <= labels && record.count(labels, Token::is_filled) > 0;
+    let usual =
+        most_common(records.iter().filter(|record| has_only_cells(record)).map(|record| record.tokens.len()));
+    let is_row = |record: &Record<'_>| {
+        let fields = record.tokens.len();
+        let (usual, cells) = usual.map_or((fields, fields), |usual| (usual, usual - labels));
         let numbers = record.count(labels, Token::is_number);
         let like_cells =
             numbers + record.count(labels, |token| matches!(token, Token::Garbled | Token::Missing));
-        let is_mistyped = match cells {
-            Some(cells) => {
-                numbers > 0 && 2 * like_cells >= cells && record.tokens.len().abs_diff(cells + labels) <= 1
-            }
-            None => numbers > 0 && 2 * like_cells >= record.tokens.len(),
-        };
-        // A row with another separator is one garbled field.
-        let is_foreign = |other| {
-            Record::new(0, &record.line, other, 0).count(0, Token::is_number)
-                >= cells.unwrap_or(usize::MAX).max(3)
-        };
-        let is_title = labels > 0 && Some(record.tokens.len()) != usual && record.lead() > 0 && !is_mistyped;
-        let is_dated =
-            separator == Separator::Blanks && record.tokens.len() < cells.unwrap_or(0) && !is_row(record);
-        if (is_row(record) && !is_title)
-            || (is_mistyped && !is_dated)
-            || (record.tokens.contains(&Token::Garbled) && SEPARATORS.into_iter().any(is_foreign))
-        {
-            return Ok(place);
-        }
-    }
-    // With no row at all, the decoder names the first thing that is not a cell.
-    let mut filled =
-        (0..records.len()).filter(|&place| records[place].count(0, |token| token != Token::Empty) > 0);
-    filled.by_ref().take(2).last().ok_or_else(|| GridError::invalid("the input is empty: it has no cells"))
-}
-
-pub(super) fn most_common(values: impl Iterator<Item = usize>) -> Option<usize> {
-    let values: Vec<_> = values.collect();
-    values.iter().copied().max_by_key(|value| values.iter().filter(|&other| other == value).count())
+        // Between blanks, a title such as `Run 7` is often one word short of a row.
+        let least_fields = usual - usize::from(separator != Separator::Blanks && usual > 0);
+        let is_mistyped =
+            numbers > 0 && 2 * like_cells >= cells && (least_fields..=usual + 1).contains(&fields);
+        let has_other_separator =
+            |other| Record::new(record.line, other, 0).count(0, Token::is_number) >= cells.max(3);
+        is_mistyped
+            || (has_only_cells(record) && (record.lead() == 0 || fields == usual))
+            || (record.tokens.contains(&Token::Garbled) && SEPARATORS.into_iter().any(has_other_separator))
+    };
+    // With no row at all, the decoder names the first thing below a header that is not a cell.
+    let filled = (0..records.len()).filter(|&place| records[place].count(0, Token::is_filled) > 0);
+    records
+        .iter()
+        .position(is_row)
+        .or(filled.take(2).last())
+        .ok_or_else(|| GridError::invalid("the input is empty: it has no cells"))
 }
 
 /// One number, or two, alone on a line: the sides of the grid.
 fn shape_of(line: &Line) -> Option<[u64; 2]> {
-    let words = line.prefix.split(|byte| b",;|\t ".contains(byte)).filter(|word| !word.is_empty());
-    let numbers: Vec<u64> =
-        words.map(|word| str::from_utf8(word).ok()?.parse().ok()).take(3).collect::<Option<_>>()?;
-    match numbers[..] {
+    let side = |word: &[u8]| str::from_utf8(word).ok()?.parse().ok().filter(|&side| side > 0);
+    match words(line).filter(|word| !word.is_empty()).map(side).take(3).collect::<Option<Vec<u64>>>()?[..] {
         [side] => Some([side, side]),
         [rows, columns] => Some([rows, columns]),
         _ => None,
     }
 }
 
-fn is_digit_strings(rows: &[Record], options: &ReadOptions) -> bool {
-    /// No `i64` has more digits.
-    const LONGEST_NUMBER: usize = 19;
-    let length = |row: &Record| {
-        (row.tokens.len() == 1).then(|| split_digits(row.line.prefix.trim_ascii_start()).0.len())
+/// Whether the rows, after any line with the shape, are digits with no separator.
+fn is_digit_strings(rows: &[Record<'_>], options: &ReadOptions) -> bool {
+    let length = |row: &Record<'_>| {
+        let (digits, rest) = split_digits(row.line.prefix.trim_ascii_start());
+        (row.tokens.len() == 1 && rest.first().is_none_or(u8::is_ascii_whitespace)).then_some(digits.len())
     };
-    let Some(first) = rows.first().and_then(length).filter(|&first| first >= 3) else { return false };
-    let only_digits =
-        |row: &Record| row.line.prefix.trim_ascii().get(first).is_none_or(u8::is_ascii_whitespace);
-    let equal = rows.iter().all(|row| length(row) == Some(first) && only_digits(row));
-    let one_a_line = options.width.is_some_and(|width| width.get() != first && rows.len() > 1);
-    first > LONGEST_NUMBER || (equal && !one_a_line)
+    let has_shape = rows.len() > 1
+        && length(&rows[0]).is_none_or(|length| length < 3)
+        && shape_of(rows[0].line).is_some();
+    let rows = &rows[usize::from(has_shape)..];
+    let Some(first) = length(&rows[0]).filter(|&first| first >= 3 && options.skip_columns == 0) else {
+        return false;
+    };
+    let is_one_a_line = options.width.is_some_and(|width| width.get() != first && rows.len() > 1);
+    first > LONGEST_NUMBER || (rows.iter().all(|row| length(row) == Some(first)) && !is_one_a_line)
 }
 
 /// Whether the first row's last field is empty, and so is that of every line of its length.
 fn has_trailing_separator(
     lines: &mut Lines<'_, '_>,
-    records: &[Record],
+    records: &[Record<'_>],
     first: usize,
     dialect: &Dialect,
     fields: usize,
 ) -> Result<bool, GridError> {
     let Separator::Byte(separator) = dialect.separator else { return Ok(false) };
     let ends_empty = |line: &[u8]| {
-        let uncommented = memchr::memchr(b'#', line)
-            .filter(|&at| dialect.starts_comment(&line[at..]))
-            .map_or(line, |at| &line[..at]);
-        uncommented.iter().rfind(|&&byte| !dialect.is_blank(byte)) == Some(&separator)
+        let tail = &line[line.len().saturating_sub(super::HEAD_BYTES)..];
+        let comment = (0..tail.len()).find(|&at| dialect.starts_comment(&tail[at..]));
+        tail[..comment.unwrap_or(tail.len())].iter().rfind(|&&byte| !dialect.is_blank(byte))
+            == Some(&separator)
     };
-    if lines.whole(records[first].index)?.trim_ascii_end().last().is_some_and(u8::is_ascii_digit)
-        && separator != b'\t'
-    {
-        return Ok(false);
-    }
-    for record in records[first..].iter().chain(first.checked_sub(1).map(|header| &records[header])) {
-        let line = lines.whole(record.index)?;
-        if !ends_empty(line) && (record.index == records[first].index || dialect.count_fields(line) == fields)
-        {
+    let header = first.checked_sub(1).map(|header| &records[header]);
+    for (place, record) in records[first..].iter().chain(header).enumerate() {
+        let line = lines.whole(record.line)?;
+        if !ends_empty(line) && (place == 0 || dialect.count_fields(line) == fields) {
             return Ok(false);
         }
     }

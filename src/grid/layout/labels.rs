@@ -1,223 +1,220 @@
 //! Tells row labels and numbered headers from cells, and asks where it cannot.
 
-use super::delimited::{Record, Token, most_common};
+use super::record::{Record, Token, counts_up, most_common};
 use super::sample::Lines;
-use crate::grid::text::{Dialect, Separator, split_digits, unquote};
+use crate::grid::text::{Dialect, Separator, unquote};
 use crate::grid::{GridError, Labels, ReadOptions};
 
 /// A shorter run counts up by chance too often to ask about.
-const LEAST_RUN: usize = 4;
+pub(crate) const LEAST_RUN: usize = 4;
 
 /// How many leading columns hold text in most rows, or number the rows before such a column.
-pub(super) fn count_text_columns(records: &[Record], separator: Separator) -> usize {
-    let lead =
-        |record: &Record| record.tokens.iter().rposition(|token| token.is_text()).map_or(0, |last| last + 1);
-    let rows: Vec<_> = records
-        .iter()
-        .filter(|record| record.tokens[lead(record)..].iter().any(|token| token.is_number()))
-        .collect();
-    let count = most_common(rows.iter().map(|record| lead(record))).unwrap_or(0);
-    let rows: Vec<_> = rows.into_iter().skip_while(|record| lead(record) != count).collect();
-    let dialect = Dialect::new(separator, crate::grid::text::Rows::Lines);
+pub(super) fn count_text_columns(records: &[Record<'_>], separator: Separator) -> usize {
+    let rows = || records.iter().filter(|record| record.count(record.lead(), Token::is_number) > 0);
+    let count = most_common(rows().map(Record::lead)).unwrap_or(0);
+    let rows: Vec<_> = rows().skip_while(|record| record.lead() != count).collect();
+    let dialect = Dialect::lines(separator);
     let is_label = |column: usize| {
         let tokens = || rows.iter().filter_map(|record| record.tokens.get(column).copied());
         // Cells that another separator would have split are a fault, not a label.
-        let holds_cells = |record: &&Record| {
+        let holds_cells = |record: &&Record<'_>| {
             let field = dialect.fields(&record.line.prefix).nth(column).unwrap_or_default();
             record.tokens.get(column) == Some(&Token::Garbled)
                 && field.iter().any(|byte| b",;|".contains(byte))
                 && !field.starts_with(b"[")
         };
-        let texts = tokens().filter(|token| token.is_text()).count();
-        let is_text = texts > 0
-            && texts > 3 * tokens().filter(|token| token.is_number()).count()
-            && !rows.iter().any(holds_cells);
-        is_text || counts_up(tokens()) || tokens().all(|token| token == Token::Empty)
+        let is_text = tokens().filter(|token| token.is_text()).count()
+            > 3 * tokens().filter(|token| token.is_number()).count();
+        // In a lone line, text after a number is a slip.
+        (is_text && !rows.iter().any(holds_cells))
+            || (rows.len() > 1 && (counts_up(tokens()) || !tokens().any(Token::is_filled)))
     };
-    // In a lone line, text after a number is a slip.
-    if (0..count).all(is_label)
-        && (rows.len() > 1 || rows.iter().all(|row| row.tokens[..count].iter().all(|token| token.is_text())))
-    {
-        count
-    } else {
-        0
-    }
-}
-
-/// Whether there are integers only, each one more than the last.
-fn counts_up(mut tokens: impl Iterator<Item = Token>) -> bool {
-    let Some(Token::Integer(first)) = tokens.next() else { return false };
-    tokens.zip(1..).all(|(token, step)| first.checked_add(step).map(Token::Integer) == Some(token))
-}
-
-struct Table<'t, 's, 'a> {
-    lines: &'t mut Lines<'s, 'a>,
-    dialect: Dialect,
-    /// Columns that `--skip-columns` took off every record.
-    skipped: usize,
-}
-
-impl Table<'_, '_, '_> {
-    fn fields(&mut self, record: &Record) -> Result<usize, GridError> {
-        Ok(self.dialect.count_fields(self.lines.whole(record.index)?))
-    }
-
-    fn names<'r>(&'r self, record: &'r Record) -> impl Iterator<Item = &'r [u8]> {
-        self.dialect.fields(&record.line.prefix).skip(self.skipped).take(record.tokens.len())
-    }
-
-    /// Whether all of a line counts up from field `from` on, over at least `least` cells.
-    fn row_counts_up(&mut self, record: &Record, from: usize, least: usize) -> Result<bool, GridError> {
-        let filled = || record.tokens.iter().copied().skip(from).take_while(|&token| token != Token::Empty);
-        if filled().count() < least || !counts_up(filled()) {
-            return Ok(false);
-        }
-        let fields = self.dialect.fields(self.lines.whole(record.index)?).skip(self.skipped + from);
-        let mut tokens = fields.map(Token::of).peekable();
-        Ok(counts_up(std::iter::from_fn(|| tokens.next_if(|&token| token != Token::Empty)))
-            && tokens.all(|token| token == Token::Empty))
-    }
-
-    /// How many leading cells of a header are empty or `Unnamed: 0`, if all the others have a name.
-    fn unnamed(&self, header: &Record) -> usize {
-        let is_unnamed = |name: &&[u8]| unquote(name).is_empty() || unquote(name).starts_with(b"Unnamed: ");
-        let count = self.names(header).take_while(is_unnamed).count();
-        let rest = &header.tokens[count..];
-        let named = rest.strip_suffix(&[Token::Empty]).filter(|named| named.len() > 1).unwrap_or(rest);
-        if named.is_empty() || named.contains(&Token::Empty) { 0 } else { count }
-    }
-
-    /// Whether a line names columns. Unlike a title, it is quoted, numbered, indented or without spaces.
-    fn names_columns(&self, header: &Record) -> bool {
-        let all = |test: &dyn Fn(&[u8]) -> bool| self.names(header).all(test);
-        let numbered = |name: &[u8]| name.last().is_some_and(u8::is_ascii_digit) || name.len() == 1;
-        let spaced = self.dialect.separator == Separator::Blanks;
-        all(&|name| name.starts_with(b"\""))
-            || all(&numbered)
-            || (spaced && header.line.prefix.starts_with(b"  "))
-            || (!spaced
-                && !header.line.prefix.contains(&b' ')
-                && all(&|name| split_digits(name).0.is_empty() && !name.is_empty()))
-    }
+    if (0..count).all(is_label) { count } else { 0 }
 }
 
 /// Adds numbered columns to the dialect's labels, and returns the first row after any numbered header.
 pub(super) fn resolve(
     lines: &mut Lines<'_, '_>,
-    records: &[Record],
+    records: &[Record<'_>],
     mut first: usize,
     text_columns: usize,
     dialect: &mut Dialect,
     options: &ReadOptions,
 ) -> Result<usize, GridError> {
-    let mut table = Table { lines, dialect: dialect.clone(), skipped: options.skip_columns };
-    let column = |from: usize, column: usize| {
-        let rows =
-            records[from..].iter().filter(|record| record.tokens.iter().any(|&token| token != Token::Empty));
-        rows.map(move |record| record.tokens.get(column).copied().unwrap_or(Token::Empty))
+    // The rows end where a header with an empty corner comes again, which the decoder then reports.
+    let has_corner = |record: &&Record<'_>| record.tokens.first().is_some_and(|token| !token.is_number());
+    let is_repeat = |record: &Record<'_>| {
+        records[first.saturating_sub(1)..=first]
+            .iter()
+            .filter(has_corner)
+            .any(|top| top.line.prefix == record.line.prefix)
     };
-    let is_labels = |record: &Record, what: &str| match options.labels {
-        Some(answer) => Ok(answer == Labels::Drop),
-        None => Err(GridError::on_line(
-            record.line.number,
-            format!("{what}, so it may be labels or cells; say which with --labels drop or --labels keep"),
-        )),
-    };
-    let asks = matches!(dialect.separator, Separator::Byte(b',' | b';' | b'\t'));
+    let end = records[first + 1..]
+        .iter()
+        .skip(1)
+        .position(is_repeat)
+        .map_or(records.len(), |place| first + 2 + place);
+    let mut table =
+        Table { lines, records: &records[..end], dialect: dialect.clone(), text_columns, options };
 
-    // The line above the first row is a header if it is as wide, or one short.
-    let mut header = None;
-    if let Some(above) = first.checked_sub(1).map(|above| &records[above])
-        && (above.tokens.iter().skip(text_columns.max(1)).rev().skip(1).all(|&token| token != Token::Empty)
-            || table.unnamed(above) > 0)
-        && above.tokens.iter().filter(|&&token| token != Token::Empty).count()
-            > usize::from(records[first].tokens.len() > 2)
-        && (0..=1).contains(&(table.fields(&records[first])? as i64 - table.fields(above)? as i64))
+    let mut header = table.text_header(first)?;
+    if header.is_none_or(|header| header.tokens.len() < records[first].tokens.len())
+        && table.is_numbered_header(first)?
     {
-        header = Some(above);
+        (header, first) = (Some(&records[first]), first + 1);
     }
-    let is_named = header.is_some_and(|header| header.tokens.len() >= records[first].tokens.len());
-    if let Some(next) = records.get(first + 1).filter(|_| !is_named) {
-        let top = &records[first];
-        let unnamed = table.unnamed(top);
-        let indexed = text_columns > 0 || counts_up(column(first + 1, 0));
-        let is_header =
-            if unnamed > 0 && indexed && (text_columns > 0 || table.row_counts_up(top, unnamed, 1)?) {
-                true
-            } else if indexed
-                && table.row_counts_up(top, 0, 2)?
-                && table.fields(top)? + 1 == table.fields(next)?
-            {
-                true
-            } else if asks && unnamed > 0 && indexed && column(first + 1, 0).count() >= LEAST_RUN {
-                is_labels(top, "this row has an empty corner above a column that counts up by one")?
-            } else {
-                // A corner of text, or an empty one, is not part of the run.
-                let from = text_columns
-                    .max(unnamed)
-                    .max(usize::from(top.tokens.first().is_some_and(|token| token.is_text())));
-                let suspect = asks
-                    && table.row_counts_up(top, from, LEAST_RUN)?
-                    && !table.row_counts_up(next, from, 1)?;
-                suspect && is_labels(top, "this row counts up by one")?
-            };
-        if is_header {
-            (header, first) = (Some(top), first + 1);
-        }
+    let mut labels = header.map_or(Ok(text_columns), |header| table.labels_under(header, first))?;
+    if let Some(header) = header.filter(|header| labels > 0 && has_corner(header)) {
+        dialect.header = Some(table.lines.whole(header.line)?.to_vec());
     }
-
-    let row = &records[first];
-    let mut labels = text_columns;
-    if let Some(header) = header {
-        let unnamed = table.unnamed(header);
-        if table.fields(header)? < table.fields(row)? {
-            let from_start = matches!(row.tokens[..], [Token::Integer(0 | 1), ..])
-                || header.line.prefix.starts_with(b"\"");
-            labels += usize::from(
-                labels == 0 && from_start && table.names_columns(header) && counts_up(column(first, 0)),
-            );
-        } else {
-            while labels < unnamed
-                && (counts_up(column(first, labels))
-                    || is_labels_under(row, column(first, labels), &is_labels)?)
-            {
-                labels += 1;
-            }
-        }
-        if labels > 0 && !matches!(header.tokens[..], [Token::Integer(_), ..]) {
-            dialect.header = Some(table.lines.whole(header.index)?.to_vec());
-        }
-    }
-    let is_numbered = |index| counts_up(column(first, index));
-    if asks
-        && labels == 0
-        && column(first, 0).count() >= LEAST_RUN
-        && row.tokens.len() > 1
-        && is_numbered(0)
-        && !is_numbered(1)
+    if labels == 0 && dialect.separator == Separator::Byte(b'|') {
+        // The bar that starts each row of a Markdown table.
+        labels = usize::from(!table.column(first, 0).any(Token::is_filled));
+    } else if labels == 0
+        && table.may_ask()
+        && records[first].tokens.len() > 1
+        && table.is_long_run(first)
+        && !counts_up(table.column(first, 1))
     {
-        labels = usize::from(is_labels(row, "the first column counts up by one from here")?);
-    }
-    // The bar that starts each row of a Markdown table.
-    if dialect.separator == Separator::Byte(b'|')
-        && labels == 0
-        && column(first, 0).all(|token| token == Token::Empty)
-    {
-        labels = 1;
+        labels = usize::from(table.ask(first, "the first column counts up by one from here")?);
     }
     dialect.labels = options.skip_columns + labels;
     Ok(first)
 }
 
-/// Numbers under an unnamed header cell that do not count up may be a filtered or shuffled index.
-fn is_labels_under(
-    row: &Record,
-    mut column: impl Iterator<Item = Token>,
-    ask: &impl Fn(&Record, &str) -> Result<bool, GridError>,
-) -> Result<bool, GridError> {
-    if column.all(|token| token == Token::Empty) {
-        Ok(true)
-    } else {
-        ask(row, "a leading column has no name and does not count up by one")
+struct Table<'t, 's, 'a> {
+    lines: &'t mut Lines<'s, 'a>,
+    records: &'t [Record<'t>],
+    dialect: Dialect,
+    text_columns: usize,
+    options: &'t ReadOptions,
+}
+
+impl<'t> Table<'t, '_, '_> {
+    /// The line above the first row, if it names every column, or all but the first.
+    fn text_header(&mut self, first: usize) -> Result<Option<&'t Record<'t>>, GridError> {
+        let (Some(above), row) = (self.records[..first].last(), &self.records[first]) else {
+            return Ok(None);
+        };
+        let inner = above.tokens.iter().skip(self.text_columns.max(1)).rev().skip(1);
+        let is_named = self.unnamed(above) > 0 || inner.copied().all(Token::is_filled);
+        let has_names = above.count(0, Token::is_filled) > usize::from(row.tokens.len() > 2);
+        Ok((is_named
+            && has_names
+            && matches!(self.fields(row)?.checked_sub(self.fields(above)?), Some(0 | 1)))
+        .then_some(above))
+    }
+
+    /// Whether what looks like the first row is a header of numbers.
+    fn is_numbered_header(&mut self, first: usize) -> Result<bool, GridError> {
+        let [top, next, ..] = &self.records[first..] else { return Ok(false) };
+        let unnamed = self.unnamed(top);
+        if self.text_columns > 0 || counts_up(self.column(first + 1, 0)) {
+            let has_corner = unnamed > 0 && (self.text_columns > 0 || self.row_counts_up(top, unnamed, 1)?);
+            if has_corner || (self.row_counts_up(top, 0, 2)? && self.fields(top)? + 1 == self.fields(next)?) {
+                return Ok(true);
+            } else if self.may_ask() && unnamed > 0 && self.is_long_run(first + 1) {
+                return self.ask(first, "this row has an empty corner above a column that counts up by one");
+            }
+        }
+        // A corner of text, or an empty one, is not part of the run.
+        let from = self.text_columns.max(unnamed).max(top.lead().min(1));
+        Ok(self.may_ask()
+            && self.row_counts_up(top, from, LEAST_RUN)?
+            && !self.row_counts_up(next, from, 1)?
+            && self.ask(first, "this row counts up by one")?)
+    }
+
+    /// How many columns are labels, by what the header says of them.
+    fn labels_under(&mut self, header: &Record<'_>, first: usize) -> Result<usize, GridError> {
+        let (row, mut labels) = (&self.records[first], self.text_columns);
+        if self.fields(header)? < self.fields(row)? {
+            let from_start = matches!(row.tokens[..], [Token::Integer(0 | 1), ..])
+                || header.line.prefix.starts_with(b"\"");
+            return Ok(labels.max(usize::from(
+                from_start && self.names_columns(header) && counts_up(self.column(first, 0)),
+            )));
+        }
+        // Numbers without a name that do not count up may be a filtered or shuffled index.
+        while labels < self.unnamed(header)
+            && (counts_up(self.column(first, labels))
+                || !self.column(first, labels).any(Token::is_filled)
+                || self.ask(first, "a leading column has no name and does not count up by one")?)
+        {
+            labels += 1;
+        }
+        Ok(labels)
+    }
+
+    /// Whether a line names columns. Unlike a title, it is quoted, numbered, indented or without spaces.
+    fn names_columns(&self, header: &Record<'_>) -> bool {
+        let all = |test: fn(&[u8]) -> bool| self.names(header).all(test);
+        let by_spacing = match self.dialect.separator {
+            Separator::Blanks => header.line.prefix.starts_with(b"  "),
+            _ => !header.line.prefix.contains(&b' ') && header.tokens.iter().all(|token| token.is_text()),
+        };
+        by_spacing
+            || all(|name| name.starts_with(b"\""))
+            || all(|name| name.len() == 1 || name.last().is_some_and(u8::is_ascii_digit))
+    }
+
+    /// How many leading cells of a header are empty or `Unnamed: 0`, if all the others have a name.
+    fn unnamed(&self, header: &Record<'_>) -> usize {
+        let count = self
+            .names(header)
+            .map(unquote)
+            .take_while(|name| name.is_empty() || name.starts_with(b"Unnamed: "))
+            .count();
+        let rest = &header.tokens[count..];
+        let named = rest.strip_suffix(&[Token::Empty]).filter(|named| named.len() > 1).unwrap_or(rest);
+        if named.is_empty() || named.contains(&Token::Empty) { 0 } else { count }
+    }
+
+    /// Whether all of a line counts up from field `from` on, over at least `least` cells.
+    fn row_counts_up(&mut self, record: &Record<'_>, from: usize, least: usize) -> Result<bool, GridError> {
+        let sampled = || record.tokens.iter().copied().skip(from).take_while(|token| token.is_filled());
+        if sampled().count() < least || !counts_up(sampled()) {
+            return Ok(false);
+        }
+        let mut tokens = self
+            .dialect
+            .fields(self.lines.whole(record.line)?)
+            .skip(self.options.skip_columns + from)
+            .map(Token::of);
+        Ok(counts_up(tokens.by_ref().take_while(|token| token.is_filled())) && !tokens.any(Token::is_filled))
+    }
+
+    /// One column of the rows from `first` on, without rows of bare separators.
+    fn column(&self, first: usize, column: usize) -> impl Iterator<Item = Token> + use<'t> {
+        let rows = self.records[first..].iter().filter(|record| record.count(0, Token::is_filled) > 0);
+        rows.map(move |record| record.tokens.get(column).copied().unwrap_or(Token::Empty))
+    }
+
+    fn is_long_run(&self, first: usize) -> bool {
+        self.column(first, 0).count() >= LEAST_RUN && counts_up(self.column(first, 0))
+    }
+
+    /// Data frames write these separators. With any other, a run is cells.
+    fn may_ask(&self) -> bool {
+        matches!(self.dialect.separator, Separator::Byte(b',' | b';' | b'\t'))
+    }
+
+    fn ask(&self, row: usize, finding: &str) -> Result<bool, GridError> {
+        let question = || {
+            format!("{finding}, so it may be labels or cells; say which with --labels drop or --labels keep")
+        };
+        Ok(self
+            .options
+            .labels
+            .ok_or_else(|| GridError::on_line(self.records[row].line.number, question()))?
+            == Labels::Drop)
+    }
+
+    fn fields(&mut self, record: &Record<'_>) -> Result<usize, GridError> {
+        Ok(self.dialect.count_fields(self.lines.whole(record.line)?))
+    }
+
+    fn names<'r>(&'r self, record: &'r Record<'_>) -> impl Iterator<Item = &'r [u8]> {
+        self.dialect.fields(&record.line.prefix).skip(self.options.skip_columns).take(record.tokens.len())
     }
 }

@@ -6,12 +6,14 @@ mod foreign;
 mod labels;
 mod npy;
 mod raster;
+mod record;
 mod sample;
 
+pub(crate) use labels::LEAST_RUN;
 use serde::{Deserialize, Serialize};
 
 use super::source::Source;
-use super::text::{Dialect, Rows, Separator};
+use super::text::{Dialect, Separator};
 use super::{Dtype, GridError, NoData, ReadOptions};
 
 /// How much of an input, and of each of its first lines, is examined.
@@ -168,7 +170,7 @@ impl Layout {
             _ => (cells, "cells", 1),
         };
         let row = size * self.width as u64;
-        let flat = self.dialect().is_none_or(|dialect| dialect.rows == Rows::Flat);
+        let flat = self.dialect().is_none_or(|dialect| dialect.flat);
         let problem = match self.rows {
             Some(rows) if found > rows * row => return Err(self.surplus()),
             Some(rows) if found < rows * row && flat => {

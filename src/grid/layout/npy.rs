@@ -15,9 +15,9 @@ const BRACKET_LIMIT: usize = 4;
 
 pub(super) fn detect(source: &mut Source<'_>) -> Result<Layout, GridError> {
     let cut_short = || GridError::invalid("the .npy header is cut short");
-    let (text_start, length) = match source.peek(MAGIC.len()..12)? {
-        &[1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
-        &[_, _, a, b, c, d] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
+    let (text_start, length) = match *source.peek(MAGIC.len()..12)? {
+        [1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
+        [_, _, a, b, c, d] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
         _ => return Err(cut_short()),
     };
     if length > HEADER_LIMIT {
@@ -51,7 +51,7 @@ pub(super) fn detect(source: &mut Source<'_>) -> Result<Layout, GridError> {
     let &[rows, columns] = header.shape() else {
         let count = header.shape().len();
         return Err(GridError::Invalid(format!(
-            "the array has {count} dimensions, and a grid has two; reshape it before saving"
+            "the array is {count}-dimensional, and a grid has two dimensions; reshape it before saving"
         )));
     };
     let fortran_order = header.order() == Order::Fortran;

@@ -2,7 +2,7 @@
 
 use super::{Body, Layout};
 use crate::grid::error::excerpt;
-use crate::grid::text::{Dialect, Rows, Separator, count_lines, find_line_end};
+use crate::grid::text::{Dialect, Separator, count_lines, find_line_end};
 use crate::grid::{Dtype, GridError, NoData};
 
 const ESRI_KEYS: [&str; 11] = [
@@ -74,7 +74,7 @@ fn esri(words: &mut Words<'_>) -> Result<Layout, GridError> {
 }
 
 fn wrapped_text(format: &str, words: &Words<'_>, width: u64, rows: u64) -> Result<Layout, GridError> {
-    let body = Body::Text(Dialect::new(Separator::Blanks, Rows::Flat));
+    let body = Body::Text(Dialect::lines(Separator::Blanks).flattened());
     let mut layout = Layout::new(format, body, words.at, width, Some(rows))?;
     layout.detected.skipped_lines = count_lines(words.head, words.at) + 1;
     Ok(layout)

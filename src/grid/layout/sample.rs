@@ -2,7 +2,7 @@
 
 use super::HEAD_BYTES;
 use crate::grid::source::Source;
-use crate::grid::text::{Dialect, Rows, Separator, find_line_end};
+use crate::grid::text::{Dialect, Separator, find_line_end};
 use crate::grid::{GridError, ReadOptions};
 
 /// The most that is read to decide the layout, which bounds the first lines' length.
@@ -13,6 +13,7 @@ const SKIPPED_LINE_LIMIT: u64 = 1 << 20;
 /// A line that is neither blank nor a comment.
 #[derive(Clone)]
 pub(super) struct Line {
+    index: usize,
     pub start: usize,
     /// From 1.
     pub number: u64,
@@ -80,7 +81,7 @@ impl<'s, 'a> Lines<'s, 'a> {
 
     /// The line with this index, if there are that many.
     pub fn get(&mut self, index: usize) -> Result<Option<Line>, GridError> {
-        let dialects = b",;|\t".map(|separator| Dialect::new(Separator::Byte(separator), Rows::Lines));
+        let dialects = b",;|\t".map(|separator| Dialect::lines(Separator::Byte(separator)));
         while self.lines.len() <= index {
             if self.lines.last().is_some_and(|last| last.number == self.next.1) {
                 let end = self.end(self.lines.len() - 1)?;
@@ -96,7 +97,14 @@ impl<'s, 'a> Lines<'s, 'a> {
             // The separator is not known yet, and a spreadsheet's error starts a row before any of them.
             if dialects.iter().any(|dialect| dialect.starts_row(prefix.trim_ascii_start())) {
                 let end = length.map(|length| start + length);
-                self.lines.push(Line { start, number, prefix: prefix.to_vec(), is_cut: end.is_none(), end });
+                self.lines.push(Line {
+                    index: self.lines.len(),
+                    start,
+                    number,
+                    prefix: prefix.to_vec(),
+                    is_cut: end.is_none(),
+                    end,
+                });
                 continue;
             }
             if let Some(rows) = prefix.strip_prefix(b"# rows: ") {
@@ -122,16 +130,15 @@ impl<'s, 'a> Lines<'s, 'a> {
         Ok(end)
     }
 
-    /// All of a line that was seen.
-    pub fn whole(&mut self, index: usize) -> Result<&[u8], GridError> {
-        let end = self.end(index)?;
-        self.source.peek(self.lines[index].start..end)
+    /// All of a line.
+    pub fn whole(&mut self, line: &Line) -> Result<&[u8], GridError> {
+        let end = self.end(line.index)?;
+        self.source.peek(line.start..end)
     }
 
-    /// Whether a line that was seen has at most `length` bytes.
-    pub fn is_within(&mut self, index: usize, length: usize) -> Result<bool, GridError> {
-        let start = self.lines[index].start;
-        let bytes = self.source.peek(start..start + length.min(HEAD_LIMIT) + 1)?;
+    /// Whether a line has at most `length` bytes.
+    pub fn is_within(&mut self, line: &Line, length: usize) -> Result<bool, GridError> {
+        let bytes = self.source.peek(line.start..line.start + length.min(HEAD_LIMIT) + 1)?;
         Ok(bytes.len() <= length || find_line_end(bytes).is_some())
     }
 }

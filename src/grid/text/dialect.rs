@@ -18,8 +18,6 @@ pub(in crate::grid) enum Separator {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::grid) enum Rows {
     Lines,
-    /// Nothing: cells fill rows of a known width, wherever the lines end.
-    Flat,
     /// Each row is in brackets, and the rows are in another pair if `nested`.
     Brackets {
         open: u8,
@@ -33,6 +31,8 @@ pub(in crate::grid) enum Rows {
 pub(in crate::grid) struct Dialect {
     pub separator: Separator,
     pub rows: Rows,
+    /// Cells fill rows of a known width, wherever the lines or the brackets end.
+    pub flat: bool,
     /// Fields before the first cell of a line.
     pub labels: usize,
     /// Lines end with a separator, so an empty last field is not a missing cell.
@@ -76,7 +76,27 @@ pub(in crate::grid) fn count_lines(bytes: &[u8], end: usize) -> u64 {
 
 impl Dialect {
     pub fn new(separator: Separator, rows: Rows) -> Self {
-        Self { separator, rows, labels: 0, trailing_separator: rows != Rows::Lines, header: None }
+        Self {
+            separator,
+            rows,
+            flat: false,
+            labels: 0,
+            trailing_separator: rows != Rows::Lines,
+            header: None,
+        }
+    }
+
+    pub fn lines(separator: Separator) -> Self {
+        Self::new(separator, Rows::Lines)
+    }
+
+    pub fn flattened(self) -> Self {
+        Self { flat: true, trailing_separator: true, ..self }
+    }
+
+    /// Whether a line is a row, and so may be one of bare separators.
+    pub fn has_row_per_line(&self) -> bool {
+        self.rows == Rows::Lines && !self.flat
     }
 
     #[inline(always)]
@@ -100,7 +120,7 @@ impl Dialect {
     pub fn ends_row(&self, byte: u8) -> bool {
         match self.rows {
             Rows::Brackets { close, .. } => byte == close,
-            Rows::Lines | Rows::Flat => is_line_end(byte),
+            Rows::Lines => is_line_end(byte),
         }
     }
 
@@ -142,7 +162,8 @@ impl Dialect {
         // A rule of hashes is a comment, unless cells follow as they do a spreadsheet's `####`.
         let rule =
             word.ends_with(b"#") && !matches!(rest, [next, ..] if self.separator == Separator::Byte(*next));
-        rule || !(word.eq_ignore_ascii_case(b"#N/A") || cell::is_spreadsheet_error(word))
+        rule || !(word.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"#N/A"))
+            || cell::is_spreadsheet_error(word))
     }
 
     /// Whether the line that `text` starts holds a row, and is not blank or a comment.
@@ -276,7 +297,7 @@ impl Dialect {
     /// How many rows of bare separators end `lines`.
     pub fn bare_rows_at_end(&self, mut lines: &[u8]) -> usize {
         let mut count = 0;
-        while self.rows == Rows::Lines && !lines.is_empty() {
+        while self.has_row_per_line() && !lines.is_empty() {
             let start = memchr::memrchr2(b'\n', b'\r', &lines[..lines.len() - 1]).map_or(0, |end| end + 1);
             let line;
             (lines, line) = lines.split_at(start);

@@ -122,7 +122,7 @@ impl<'a> TextReader<'a> {
 
     /// The most fields that the present row may have.
     fn field_limit(&self) -> usize {
-        if self.state.field >= ADRIFT || self.dialect.rows == Rows::Flat { usize::MAX } else { self.fields }
+        if self.state.field >= ADRIFT || self.dialect.flat { usize::MAX } else { self.fields }
     }
 
     pub fn drift(&self) -> Drift {
@@ -140,9 +140,7 @@ impl<'a> TextReader<'a> {
             return None;
         }
         match drift.lead {
-            Some(lead) => {
-                (before + lead == self.fields || self.dialect.rows == Rows::Flat).then_some(drift.end)
-            }
+            Some(lead) => (before + lead == self.fields || self.dialect.flat).then_some(drift.end),
             None => {
                 let field = before + drift.end.field.checked_sub(ADRIFT)?;
                 (field <= self.field_limit()).then_some(State { field, ..drift.end })

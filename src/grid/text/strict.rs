@@ -133,10 +133,7 @@ impl<'a> TextReader<'a> {
         let field = self.state.field;
         if field >= ADRIFT {
             self.lead = Some(field - ADRIFT);
-        } else if field != self.fields
-            && self.dialect.rows != Rows::Flat
-            && (field > 0 || self.dialect.is_bracketed())
-        {
+        } else if field != self.fields && !self.dialect.flat && (field > 0 || self.dialect.is_bracketed()) {
             return self.misfit_row(offset, false, out);
         }
         self.state = State::default();
@@ -152,7 +149,7 @@ impl<'a> TextReader<'a> {
             .or(self.starts_row.then_some(0));
         let end = find_line_end(&self.bytes[offset..]).map_or(self.bytes.len(), |end| offset + end);
         if let Some(line) = start.map(|start| &self.bytes[start..end])
-            && self.dialect.rows == Rows::Lines
+            && self.dialect.has_row_per_line()
             && self.dialect.is_bare(line)
             && self.dialect.count_fields(line).abs_diff(self.fields) <= BARE_ROW_SLACK
         {

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
 use super::block::{Alphabet, BLOCK, Block, equal};
 use super::plain::{self, Cursor, Shape};
-use super::{Place, Rows, State, TextReader, number};
+use super::{Place, State, TextReader, number};
 use crate::engine::prefetch;
 use crate::grid::buffer::Spare;
 use crate::grid::{CellBuffer, GridError, Integer, Kind};
@@ -31,16 +31,12 @@ pub(super) fn read(
     Ok(refused)
 }
 
-fn read_as<T: Integer + TryFrom<i64>>(
-    level: Level,
-    reader: &mut TextReader<'_>,
-    spare: Spare<'_, T>,
-) -> (usize, bool) {
+fn read_as<T: Integer>(level: Level, reader: &mut TextReader<'_>, spare: Spare<'_, T>) -> (usize, bool) {
     dispatch!(level, simd => read_blocks(simd, reader, spare))
 }
 
 #[inline(always)]
-fn read_blocks<S: Simd, T: Integer + TryFrom<i64>>(
+fn read_blocks<S: Simd, T: Integer>(
     simd: S,
     reader: &mut TextReader<'_>,
     spare: Spare<'_, T>,
@@ -49,7 +45,7 @@ fn read_blocks<S: Simd, T: Integer + TryFrom<i64>>(
     let rules = RowRules {
         fields: reader.fields,
         limit: reader.field_limit(),
-        flat: reader.dialect.rows == Rows::Flat,
+        flat: reader.dialect.flat,
         may_be_blank: !alphabet.prefixed,
         may_end_with_missing_cell: reader.dialect.may_end_with_missing_cell(),
     };
@@ -146,7 +142,7 @@ impl RowRules {
 
 /// Writes the block's cells, and returns where the missing ones start.
 #[inline(always)]
-fn convert<S: Simd, T: Integer + TryFrom<i64>>(
+fn convert<S: Simd, T: Integer>(
     simd: S,
     view: &[u8; VIEW],
     text: u8x64<S>,
@@ -194,7 +190,7 @@ fn convert<S: Simd, T: Integer + TryFrom<i64>>(
             firsts &= firsts - 1;
             let count = (digits >> first).trailing_ones() as usize;
             let value = if count == 0 { 0 } else { number::integer(view, first, count)? };
-            *cell = T::try_from(if signs << 1 >> first & 1 == 1 { -value } else { value }).ok()?;
+            *cell = T::narrow(if signs << 1 >> first & 1 == 1 { -value } else { value })?;
         }
     }
     Some(missing)
@@ -202,7 +198,7 @@ fn convert<S: Simd, T: Integer + TryFrom<i64>>(
 
 /// [`convert`] for tokens of any spelling.
 #[inline(always)]
-fn convert_tokens<T: Integer + TryFrom<i64>>(
+fn convert_tokens<T: Integer>(
     view: &[u8; VIEW],
     block: &Block,
     alphabet: Alphabet,
@@ -219,7 +215,7 @@ fn convert_tokens<T: Integer + TryFrom<i64>>(
             number::token(view, start, length, block.digits >> start, alphabet.dot_groups)?
         };
         missing |= u64::from(value.is_none()) << start;
-        *cell = T::try_from(value.unwrap_or(0)).ok()?;
+        *cell = T::narrow(value.unwrap_or(0))?;
     }
     Some(missing)
 }
