@@ -52,7 +52,7 @@ impl Sweep {
 
         // The warm-up brings every core up to speed, and touches the data.
         Pairing::new(&Prepared::new(Workload::Order4, &machine, most)?, most).sample(self.simd, slice)?;
-        for scan in prepared.iter().filter(|prepared| !prepared.data.is_empty()) {
+        for scan in prepared.iter().filter(|prepared| !prepared.data().is_empty()) {
             Pairing::new(scan, most).sample(self.simd, Duration::ZERO)?;
         }
         for round in 0..self.rounds {
@@ -96,11 +96,11 @@ impl<'a> Pairing<'a> {
             .map(|(total, (start, end))| total + end - start);
         self.seconds.push(1.0 / (rates.iter().sum::<f64>() * prepared.units as f64));
 
-        if !prepared.data.is_empty() {
-            let (start, share) = (Instant::now(), prepared.data.len() / threads);
+        if !prepared.data().is_empty() {
+            let (start, share) = (Instant::now(), prepared.data().len() / threads);
             let rates = side_by_side(threads, |lane| {
                 let (engine, bytes) =
-                    (Engine::new().with_simd(simd)?, &prepared.data[lane * share..][..share]);
+                    (Engine::new().with_simd(simd)?, &prepared.data()[lane * share..][..share]);
                 runs_per_second(start, slice / READ_SHARE, || {
                     black_box(engine.read_through(black_box(bytes)));
                     Ok(())
@@ -112,7 +112,7 @@ impl<'a> Pairing<'a> {
     }
 
     fn finish(self) -> Measurement {
-        let Prepared { workload, data, units } = self.prepared;
+        let (Prepared { workload, units, .. }, data) = (self.prepared, self.prepared.data());
         Measurement {
             workload: workload.to_string(),
             version: workload.version(),

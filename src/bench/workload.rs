@@ -7,6 +7,7 @@ use anyhow::{Context, ensure};
 use loshu::enumerate::Method;
 use loshu::generate::{Dump, Encoding};
 use loshu::{Engine, Enumerate, Input, Scan};
+use memmap2::MmapMut;
 
 use super::Machine;
 
@@ -63,7 +64,7 @@ impl Workload {
 pub(super) struct Prepared {
     pub workload: Workload,
     /// Copies of the unit's grid, one below the other. No square spans two.
-    pub data: Vec<u8>,
+    data: Option<MmapMut>,
     /// How many units one run does.
     pub units: u64,
 }
@@ -73,7 +74,7 @@ impl Prepared {
         let (rows, range, order, encoding) = match workload {
             Workload::ScanText => (1024, 1..=9, 3, Encoding::Text(b',')),
             Workload::ScanBinary => (2048, 1..=16, 4, Encoding::Npy),
-            Workload::Order4 | Workload::Order5 => return Ok(Self { workload, data: Vec::new(), units: 1 }),
+            Workload::Order4 | Workload::Order5 => return Ok(Self { workload, data: None, units: 1 }),
         };
         let mut file = Vec::new();
         Dump { range, order, planted: PLANTED, ..Dump::new(rows, WIDTH as u64) }.write(
@@ -90,9 +91,10 @@ impl Prepared {
             .min(loshu::engine::available_memory().map_or(u64::MAX, |free| free / MEMORY_SHARE))
             / unit.len() as u64)
             .max(1);
-        let mut data = bytemuck::try_zeroed_vec(units as usize * unit.len())
-            .ok()
-            .context("cannot get memory for the scan workloads")?;
+        let mut data = MmapMut::map_anon(units as usize * unit.len()).context("cannot get memory for the scan workloads")?;
+        // As the page cache holds a large file.
+        #[cfg(target_os = "linux")]
+        drop(data.advise(memmap2::Advice::HugePage));
         // The threads that write pages first decide which NUMA nodes hold them.
         let copies = Mutex::new(data.chunks_exact_mut(unit.len()));
         side_by_side(threads, |_| {
@@ -101,15 +103,20 @@ impl Prepared {
             }
             Ok(())
         })?;
-        Ok(Self { workload, data, units })
+        Ok(Self { workload, data: Some(data), units })
+    }
+
+    /// What a scan reads.
+    pub fn data(&self) -> &[u8] {
+        self.data.as_deref().unwrap_or_default()
     }
 
     /// Does [`Self::units`] of work, and fails if the answer is wrong.
     pub fn run(&self, engine: &Engine) -> anyhow::Result<()> {
         let answer = match self.workload {
-            Workload::ScanText => Scan::new(engine).count(Input::bytes(&self.data))?.count().into(),
+            Workload::ScanText => Scan::new(engine).count(Input::bytes(self.data()))?.count().into(),
             Workload::ScanBinary => {
-                Scan::new(engine).orders(4).count(Input::cells(&self.data, WIDTH))?.count().into()
+                Scan::new(engine).orders(4).count(Input::cells(self.data(), WIDTH))?.count().into()
             }
             Workload::Order4 => Enumerate::new(engine, 4).method(Method::Cells).count()?,
             Workload::Order5 => Enumerate::new(engine, 5).method(Method::Series).count()?,
@@ -153,11 +160,11 @@ mod tests {
         prepared.run(&Engine::new()).unwrap();
         let corner = Scan::new(&Engine::new())
             .orders(4)
-            .count(Input::cells(&prepared.data, WIDTH))
+            .count(Input::cells(prepared.data(), WIDTH))
             .unwrap()
             .largest
             .unwrap();
-        prepared.data[corner.row as usize * WIDTH + corner.column as usize] ^= 1;
+        prepared.data.as_mut().unwrap()[corner.row as usize * WIDTH + corner.column as usize] ^= 1;
         assert!(prepared.run(&Engine::new()).unwrap_err().to_string().contains("no score"));
     }
 }

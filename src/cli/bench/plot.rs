@@ -1,4 +1,4 @@
-//! Speed-up against threads, beside the ideal. Both axes double at each step.
+//! Speed-up against threads, beside the ideal.
 
 use plotters::prelude::*;
 
@@ -12,15 +12,9 @@ const COLOURS: [RGBColor; 4] =
 const IDEAL: RGBColor = RGBColor(150, 150, 150);
 
 pub fn write(out: Output, report: &Report) -> anyhow::Result<()> {
-    let point = |result: &Measurement| ((result.threads as f64).log2(), report.speed_up(result).log2());
-    let (right, low, high) =
-        report.results.iter().map(point).fold((1f64, 0f64, 1f64), |(right, low, high), (x, y)| {
-            (right.max(x), low.min(y), high.max(x).max(y))
-        });
-    // Only whole powers of two get a label.
-    let label = |power: &f64| {
-        if (power - power.round()).abs() < 1e-9 { power.round().exp2().to_string() } else { String::new() }
-    };
+    let point = |result: &Measurement| (result.threads as f64, report.speed_up(result));
+    let (right, high) = report.results.iter().map(point).fold((2f64, 2f64), |(right, high), (x, y)| (right.max(x), high.max(x).max(y)));
+    let whole = |threads: &f64| if threads.fract() == 0.0 { threads.to_string() } else { String::new() };
     svg::write(out, (760, 520), |canvas| {
         canvas.draw_text("Scaling", &font(20), (24, 16))?;
         canvas.draw_text(&super::table::describe(report), &font(14), (24, 44))?;
@@ -28,14 +22,10 @@ pub fn write(out: Output, report: &Report) -> anyhow::Result<()> {
         let mut chart = ChartBuilder::on(&area)
             .x_label_area_size(50)
             .y_label_area_size(64)
-            .build_cartesian_2d(-0.05..right + 0.05, low - 0.05..high + 0.05)?;
-        let speed_up = |power: &f64| if high < 2.5 { format!("{:.2}", power.exp2()) } else { label(power) };
+            .build_cartesian_2d(0.0..1.03 * right, 0.0..1.03 * high)?;
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0).bold_line_style(FAINT).axis_style(INK).label_style(font(14));
-        mesh.x_labels(14)
-            .y_labels(14)
-            .x_label_formatter(&label)
-            .y_label_formatter(&speed_up)
+        mesh.x_labels(right.min(10.0) as usize + 1).x_label_formatter(&whole)
             .x_desc("threads")
             .y_desc("speed-up")
             .draw()?;

@@ -100,6 +100,8 @@ fn classes(counts: impl Iterator<Item = u64>) -> Vec<(u64, u64)> {
     else {
         return Vec::new();
     };
+    // Bins at the edge hold a little less, which should not look like a pattern.
+    let least = least.min(most / 32).max(1);
     let bound = |step: usize| {
         (least as f64 * (most as f64 / least as f64).powf(step as f64 / SHADES.len() as f64)) as u64
     };

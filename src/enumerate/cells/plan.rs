@@ -2,8 +2,9 @@
 
 use super::equations::{Equation, Group, System, groups};
 use super::pool::Value;
+use crate::enumerate::MAX_ORDER;
 use crate::enumerate::problem::Problem;
-use crate::square::{Class, Symmetry, frenicle_pairs};
+use crate::square::{Class, Line, Symmetry, frenicle_pairs};
 
 /// One choice.
 pub(super) struct Step<V> {
@@ -11,7 +12,9 @@ pub(super) struct Step<V> {
     pub forced: Vec<Forced<V>>,
     /// The groups through the cell that it leaves open.
     pub bounds: Vec<Bound<V>>,
-    /// Pairs of cells, complete after this step, of which the first must be the smaller.
+    /// Known cells that the choice must exceed.
+    pub above: Vec<usize>,
+    /// Other pairs of cells, complete after this step, of which the first must be the smaller.
     pub ascending: Vec<(usize, usize)>,
 }
 
@@ -51,7 +54,7 @@ impl<V: Value> Plan<V> {
         }
         let (mut pairs, weight) = representatives(problem, listing);
         let mut steps = Vec::new();
-        while let Some(cell) = next_cell(&system.open, &groups) {
+        while let Some(cell) = next_cell(problem.order, &system.open, &groups) {
             let bound = |group: &Group| {
                 let known: Vec<_> = group.cells.iter().copied().filter(|&cell| !system.open[cell]).collect();
                 let others = group.cells.len() - known.len() - 1;
@@ -59,6 +62,7 @@ impl<V: Value> Plan<V> {
             };
             let bounds =
                 groups.iter().filter(|group| group.cells.contains(&cell)).filter_map(bound).collect();
+            let above = pairs.extract_if(.., |&mut (a, b)| b == cell && !system.open[a]).map(|(a, _)| a).collect();
             system.choose(cell);
             let forced = system
                 .take_determined()
@@ -66,7 +70,7 @@ impl<V: Value> Plan<V> {
                 .filter_map(|equation| Forced::new(&equation, cell))
                 .collect();
             let ascending = pairs.extract_if(.., |&mut (a, b)| !system.open[a] && !system.open[b]).collect();
-            steps.push(Step { cell, forced, bounds, ascending });
+            steps.push(Step { cell, forced, bounds, above, ascending });
         }
         Some(Self { fixed, steps, weight })
     }
@@ -89,12 +93,15 @@ impl<V: Value> Forced<V> {
     }
 }
 
-/// The open cell that brings lines nearest to their end. Diagonals come first, as they cross the most.
-fn next_cell(open: &[bool], groups: &[Group]) -> Option<usize> {
+/// The open cell that brings lines nearest to their end. The two diagonals come first: they cross
+/// every other line, and the symmetries are broken on them.
+fn next_cell(order: usize, open: &[bool], groups: &[Group]) -> Option<usize> {
     let mut scores = vec![0u64; open.len()];
     for group in groups {
         let left = group.cells.iter().filter(|&&cell| open[cell]).count();
-        group.cells.iter().for_each(|&cell| scores[cell] += 1 << (3 * (8 - left)));
+        let is_diagonal = [Line::Diagonal(0), Line::Antidiagonal(0)].iter().any(|line| line.cells(order).eq(group.cells.iter().copied()));
+        let urgency = MAX_ORDER - left + if is_diagonal { 2 } else { 0 };
+        group.cells.iter().for_each(|&cell| scores[cell] += 1 << (3 * urgency));
     }
     (0..open.len()).rev().filter(|&cell| open[cell]).max_by_key(|&cell| scores[cell])
 }

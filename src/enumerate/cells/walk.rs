@@ -83,6 +83,7 @@ impl<'a, P: Pool> Walker<'a, P> {
     #[inline]
     fn candidates(&mut self, step: &Step<P::Value>, only: Option<P::Value>) -> P::Candidates {
         let (mut least, mut greatest) = only.map_or((0.into(), self.greatest), |only| (only, only));
+        least = step.above.iter().fold(least, |least, &cell| least.max(self.cells[cell]));
         for bound in &step.bounds {
             let rest = bound.known.iter().fold(bound.sum, |rest, &cell| rest - self.cells[cell]);
             let (low, high) = self.pool.reach(bound.others);

@@ -23,6 +23,9 @@ impl Map {
         let map = unsafe { Mmap::map(file) }.ok()?;
         #[cfg(unix)]
         drop(map.advise(memmap2::Advice::Sequential));
+        // A cold file is then read in huge pages, which takes far fewer faults.
+        #[cfg(target_os = "linux")]
+        drop(map.advise(memmap2::Advice::HugePage));
         Some(Self {
             #[cfg(unix)]
             guard: bus::Guard::new(&map)?,
