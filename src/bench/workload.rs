@@ -91,7 +91,8 @@ impl Prepared {
             .min(loshu::engine::available_memory().map_or(u64::MAX, |free| free / MEMORY_SHARE))
             / unit.len() as u64)
             .max(1);
-        let mut data = MmapMut::map_anon(units as usize * unit.len()).context("cannot get memory for the scan workloads")?;
+        let mut data = MmapMut::map_anon(units as usize * unit.len())
+            .context("cannot get memory for the scan workloads")?;
         // As the page cache holds a large file.
         #[cfg(target_os = "linux")]
         drop(data.advise(memmap2::Advice::HugePage));

@@ -144,24 +144,28 @@ impl<'a> Blocks<'a> {
     /// Decodes the next grid, and returns its line.
     fn read_text(&mut self) -> Result<Option<u64>, GridError> {
         let Some((mut range, line)) = self.take_paragraph(true)? else { return Ok(None) };
-        let mut shape = self.read_range(range.clone(), line);
         // A title may stand apart, and rows may be double-spaced.
         let text = self.source.peek(range.clone())?;
-        let is_title =
-            count_lines(text, text.len()) == 1 && text.first().is_some_and(u8::is_ascii_alphabetic);
-        let more = match shape {
-            Ok((1, columns)) if !self.is_csv_listing && columns > 1 => columns - 1,
-            _ => usize::from(is_title),
-        };
-        for _ in 0..more {
+        if count_lines(text, text.len()) == 1 && text.first().is_some_and(u8::is_ascii_alphabetic) {
+            self.extend(&mut range, 1)?;
+        }
+        let mut shape = self.read_range(range.clone(), line)?;
+        if let (1, columns @ 2..) = shape
+            && !self.is_csv_listing
+        {
+            self.extend(&mut range, columns - 1)?;
+            shape = self.read_range(range, line)?;
+        }
+        let accepted = self.decoder.accept(shape, self.is_csv_listing);
+        accepted.map(|()| Some(line)).map_err(|error| GridError::on_line(line, error.to_string()))
+    }
+
+    fn extend(&mut self, range: &mut Range<usize>, paragraphs: usize) -> Result<(), GridError> {
+        for _ in 0..paragraphs {
             let Some((next, _)) = self.take_paragraph(false)? else { break };
             range.end = next.end;
         }
-        if more > 0 {
-            shape = self.read_range(range, line);
-        }
-        let accepted = self.decoder.accept(shape?, self.is_csv_listing);
-        accepted.map(|()| Some(line)).map_err(|error| GridError::on_line(line, error.to_string()))
+        Ok(())
     }
 
     fn read_range(&mut self, range: Range<usize>, first_line: u64) -> Result<(usize, usize), GridError> {
@@ -242,7 +246,7 @@ impl BlockDecoder {
         let mut grid = self.buffer.grid(columns).crop(0..rows, 0..columns);
         if if is_flat { columns.isqrt().pow(2) != columns } else { rows != columns } {
             let problem = format!(
-                "{rows} rows of {columns} cells are not a square; put a blank line between squares, or use `loshu scan`"
+                "{rows} × {columns} cells are not a square; put a blank line between squares, or use `loshu scan`"
             );
             return Err(GridError::Invalid(problem));
         } else if grid.count_missing() > 0 {

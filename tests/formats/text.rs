@@ -127,6 +127,7 @@ fn a_mistyped_first_row_is_no_title() {
         );
     }
     is_refused("4 9 z\n3 5 7\n8 1 6\n", "line 1, field 3");
+    is_refused("4,9,2\nx,5,7\n", "line 2, field 1");
     is_refused("4,l,2\n", "line 1, field 2");
     is_refused("a,b,c\nd,e,f\n", "is not an integer");
     is_refused(format!("a,b,c,d,e\n{0}a,b,c,d,e\n{0}", plain(",")), "line 7, field 1");

@@ -13,7 +13,11 @@ const IDEAL: RGBColor = RGBColor(150, 150, 150);
 
 pub fn write(out: Output, report: &Report) -> anyhow::Result<()> {
     let point = |result: &Measurement| (result.threads as f64, report.speed_up(result));
-    let (right, high) = report.results.iter().map(point).fold((2f64, 2f64), |(right, high), (x, y)| (right.max(x), high.max(x).max(y)));
+    let (right, high) = report
+        .results
+        .iter()
+        .map(point)
+        .fold((2f64, 2f64), |(right, high), (x, y)| (right.max(x), high.max(x).max(y)));
     let whole = |threads: &f64| if threads.fract() == 0.0 { threads.to_string() } else { String::new() };
     svg::write(out, (760, 520), |canvas| {
         canvas.draw_text("Scaling", &font(20), (24, 16))?;
@@ -24,8 +28,13 @@ pub fn write(out: Output, report: &Report) -> anyhow::Result<()> {
             .y_label_area_size(64)
             .build_cartesian_2d(0.0..1.03 * right, 0.0..1.03 * high)?;
         let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(0).bold_line_style(FAINT).axis_style(INK).label_style(font(14));
-        mesh.x_labels(right.min(10.0) as usize + 1).x_label_formatter(&whole)
+        mesh.max_light_lines(1)
+            .light_line_style(TRANSPARENT)
+            .bold_line_style(FAINT)
+            .axis_style(INK)
+            .label_style(font(14));
+        mesh.x_labels(right.min(10.0) as usize + 1)
+            .x_label_formatter(&whole)
             .x_desc("threads")
             .y_desc("speed-up")
             .draw()?;

@@ -159,8 +159,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     if let Some(numbers) = &job.numbers {
         request = request.numbers(numbers.iter().copied());
     }
-    let shard = args.shard.resolve()?;
-    let out = Output::open(args.output.output.as_deref(), args.given_file.as_slice())?;
+    let (shard, out) = args.shard.open(args.output.output.as_deref(), args.given_file.as_slice())?;
     let meter = Meter::start(engine.progress(), args.engine.progress, Unit::Tasks);
     if let Some(shard) = shard {
         return sharded::run(&job, &request.shard(shard), shard, out);

@@ -14,7 +14,6 @@ use loshu::{GridError, Scan};
 
 use self::printer::{Printer, Question};
 use super::options::{EngineOptions, Format, OutputOptions, ReadingOptions, RuleOptions};
-use super::output::Output;
 use super::progress::{Meter, Unit};
 use super::{Status, render, shard};
 
@@ -105,8 +104,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let mut scan = Scan::new(&engine).orders(args.orders()).rules(args.rules.rules());
     scan.validate()?;
     ensure!(args.files.iter().filter(|path| *path == "-").count() < 2, "stdin can be read only once");
-    let shard = args.shard.resolve()?;
-    let out = Output::open(args.output.output.as_deref(), &args.files)?;
+    let (shard, out) = args.shard.open(args.output.output.as_deref(), &args.files)?;
     let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Bytes);
     if let Some(shard) = shard {
         return sharded::run(&args, scan, shard, out);

@@ -57,7 +57,8 @@ fn draw_panel(panel: &Canvas<'_>, name: &str, summary: &Summary, density: &Densi
         .build_cartesian_2d(0..columns as i64, -(rows as i64)..0)?;
     chart
         .configure_mesh()
-        .max_light_lines(0)
+        .max_light_lines(1)
+        .light_line_style(TRANSPARENT)
         .bold_line_style(FAINT)
         .axis_style(INK)
         .label_style(font(14))

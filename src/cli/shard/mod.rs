@@ -7,6 +7,7 @@ mod read;
 mod write;
 
 use std::env;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use loshu::Shard;
@@ -14,6 +15,8 @@ use serde::{Deserialize, Serialize};
 
 pub use read::Reports;
 pub use write::Writer;
+
+use super::output::Output;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -39,13 +42,23 @@ struct Closing<Job, Outcome> {
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Options {
-    /// Do part I of N (from 0), or the part that Slurm or MPI assigns, and write a report for `merge`
+    /// Do part I of N (from 0), or the part that Slurm or MPI assigns, and write a report for `merge`;
+    /// {shard} in --output stands for I
     #[arg(long, value_name = "I/N|auto")]
     shard: Option<String>,
 }
 
 impl Options {
-    pub fn resolve(&self) -> anyhow::Result<Option<Shard>> {
+    /// The shard, if any, and its output. Ranks share one command line, so `{shard}` in the name is its number.
+    pub fn open(&self, output: Option<&Path>, inputs: &[PathBuf]) -> anyhow::Result<(Option<Shard>, Output)> {
+        let shard = self.resolve()?;
+        let named = shard
+            .zip(output.and_then(Path::to_str))
+            .map(|(shard, name)| name.replace("{shard}", &shard.index().to_string()));
+        Ok((shard, Output::open(named.as_ref().map(Path::new).or(output), inputs)?))
+    }
+
+    fn resolve(&self) -> anyhow::Result<Option<Shard>> {
         let resolve = |text: &String| {
             if text == "auto" { from_environment(|name| env::var(name).ok()) } else { Ok(text.parse()?) }
         };

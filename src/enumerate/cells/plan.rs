@@ -62,7 +62,8 @@ impl<V: Value> Plan<V> {
             };
             let bounds =
                 groups.iter().filter(|group| group.cells.contains(&cell)).filter_map(bound).collect();
-            let above = pairs.extract_if(.., |&mut (a, b)| b == cell && !system.open[a]).map(|(a, _)| a).collect();
+            let above =
+                pairs.extract_if(.., |&mut (a, b)| b == cell && !system.open[a]).map(|(a, _)| a).collect();
             system.choose(cell);
             let forced = system
                 .take_determined()
@@ -99,7 +100,9 @@ fn next_cell(order: usize, open: &[bool], groups: &[Group]) -> Option<usize> {
     let mut scores = vec![0u64; open.len()];
     for group in groups {
         let left = group.cells.iter().filter(|&&cell| open[cell]).count();
-        let is_diagonal = [Line::Diagonal(0), Line::Antidiagonal(0)].iter().any(|line| line.cells(order).eq(group.cells.iter().copied()));
+        let is_diagonal = [Line::Diagonal(0), Line::Antidiagonal(0)]
+            .iter()
+            .any(|line| line.cells(order).eq(group.cells.iter().copied()));
         let urgency = MAX_ORDER - left + if is_diagonal { 2 } else { 0 };
         group.cells.iter().for_each(|&cell| scores[cell] += 1 << (3 * urgency));
     }

@@ -12,7 +12,8 @@ pub(crate) const LEAST_RUN: usize = 4;
 pub(super) fn count_text_columns(records: &[Record<'_>], separator: Separator) -> usize {
     let rows = || records.iter().filter(|record| record.count(record.lead(), Token::is_number) > 0);
     let count = most_common(rows().map(Record::lead)).unwrap_or(0);
-    let rows: Vec<_> = rows().skip_while(|record| record.lead() != count).collect();
+    let is_title = |record: &&Record<'_>| record.lead() != count && !record.tokens[0].is_number();
+    let rows: Vec<_> = rows().skip_while(is_title).collect();
     let dialect = Dialect::lines(separator);
     let is_label = |column: usize| {
         let tokens = || rows.iter().filter_map(|record| record.tokens.get(column).copied());

@@ -73,6 +73,9 @@ impl<'a> Source<'a> {
         if metadata.is_dir() {
             return Err(GridError::invalid("is a directory; name the files in it"));
         }
+        // A larger pipe halves the hand-overs between the writer and the reader.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
         // Files under /proc claim to be empty, and the shell may have read part of stdin.
         if !metadata.is_file() || metadata.len() == 0 || file.stream_position()? != 0 {
             return Ok(Self::stream(file));

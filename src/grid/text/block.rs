@@ -11,6 +11,8 @@ use fearless_simd::{prelude::*, u8x64};
 use super::{Dialect, Rows, Separator};
 
 pub(super) const BLOCK: usize = 64;
+/// A block is read with this much text in view, so that no load passes the end.
+pub(super) const VIEW: usize = BLOCK + 8;
 
 /// A dialect as the bytes to compare with.
 #[derive(Clone, Copy)]
@@ -107,10 +109,11 @@ impl Block {
         Some(block)
     }
 
-    /// Whether every byte is a digit, or the one terminator after a number.
+    /// Whether there is nothing but digits, the missing cells at `missing`, and one terminator after each.
     #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        (self.digits | self.ends).count_ones() as usize == self.length
+    pub fn is_plain(&self, missing: u64) -> bool {
+        let fields = (self.starts | self.empties).count_ones() + (self.digits | self.others).count_ones();
+        fields as usize == self.length && self.others & !(missing & self.starts).wrapping_mul(0b1111) == 0
     }
 
     /// Forgets the first token of each row, if all are digits, quoted or not.
@@ -130,6 +133,18 @@ impl Block {
         (self.digits, self.others, self.starts) =
             (self.digits & !labels, self.others & !labels, self.starts & !labels);
         (doubtful == 0).then_some(())
+    }
+
+    /// The block within its quotes, if each quote pairs with another at the far end of a token.
+    #[inline(always)]
+    pub fn unquoted(&self, quotes: u64) -> Option<Self> {
+        let (opening, closing, tokens) =
+            (quotes & self.starts, quotes & (self.ends >> 1), self.digits | self.others);
+        let unpaired = (quotes ^ opening ^ closing)
+            | ((tokens.wrapping_add(opening) & !tokens) ^ (closing << 1))
+            | (opening << 1 & closing);
+        let (starts, ends) = (self.starts ^ opening ^ (opening << 1), self.ends ^ (closing << 1) ^ closing);
+        (unpaired == 0).then_some(Self { others: self.others ^ quotes, starts, ends, ..*self })
     }
 
     /// The starts of the tokens that are exactly `word`, and all their bytes. It has 2 to 4 bytes.

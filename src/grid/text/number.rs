@@ -49,6 +49,13 @@ pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u
     }
 }
 
+/// As [`pack`], for a 1 at each bit of `flagged` and a 0 elsewhere.
+#[inline(always)]
+pub(super) fn pack_flags<S: Simd>(simd: S, flagged: u64, chosen: u64, out: &mut [u8; BLOCK]) {
+    let flags = mask8x64::from_bitmask(simd, flagged).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+    pack(simd, flags, chosen, out);
+}
+
 /// For each byte, the positions of its set bits.
 static PACKING: [u64; 256] = {
     let (mut table, mut mask) = ([0; 256], 1);
@@ -104,10 +111,10 @@ pub(super) fn token(
     }
 }
 
-/// `d.dddddddde+0d` for integers below 10⁸, which is what NumPy writes by default.
+/// `d.ddde+0d` for integers below 10⁸, as NumPy and printf's `%e` write them.
 #[inline(always)]
 fn scientific(text: &[u8], start: usize, length: usize, digits: u64) -> Option<i64> {
-    let fraction = length.checked_sub(6).filter(|fraction| (8..=23).contains(fraction))?;
+    let fraction = length.checked_sub(6).filter(|fraction| (1..=23).contains(fraction))?;
     let expected = ((1 << length) - 1) ^ (0b10 | 0b11 << (length - 4));
     let [b'e', b'+', b'0', exponent @ b'0'..=b'7'] = *text.get(start + length - 4..)?.first_chunk()? else {
         return None;
@@ -118,13 +125,14 @@ fn scientific(text: &[u8], start: usize, length: usize, digits: u64) -> Option<i
     let exponent = usize::from(exponent - b'0');
     let (first, end) = (word(text, start + 2)?, start + 2 + fraction);
     // Three overlapping words cover the digits after the integer part, which must be zeros.
-    let mut rest = (first ^ ZEROS) >> (8 * exponent);
+    let mut rest = ((first ^ ZEROS) & u64::MAX >> (8 * 8usize.saturating_sub(fraction))) >> (8 * exponent);
     if fraction > 8 {
         let tail = 8 * 16usize.saturating_sub(fraction);
         rest |=
             (word(text, end - 8)? ^ ZEROS) >> tail | (word(text, (start + 10).min(end - 8))? ^ ZEROS) >> tail;
     }
-    (rest == 0).then(|| leading_digits(first << 8 | u64::from(text[start]), exponent + 1))
+    (rest == 0 && exponent <= fraction)
+        .then(|| leading_digits(first << 8 | u64::from(text[start]), exponent + 1))
 }
 
 /// Up to 16 numbers of up to 8 digits at once. Worth it only where one instruction permutes 64 bytes.

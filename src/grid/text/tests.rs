@@ -29,13 +29,16 @@ fn cell(random: &mut Random, style: usize) -> String {
         4 => format!("{}{}", random.below(256), random.pick(&[".0", ".", ".00"])),
         5 => format!(
             "{:.*}e+0{}",
-            random.pick(&[8, 9, 12, 16, 18, 23]),
+            random.pick(&[3, 6, 8, 9, 12, 16, 18, 23]),
             digits(random, 4) as f64 / 1000.0,
             3 + random.below(6)
         ),
         6 if random.one_in(5) => random.pick(&["NA", "NaN", "null", "#N/A"]).to_owned(),
         6 => random.below(100).to_string(),
-        7 => format!("\"{}\"", random.below(300)),
+        7 => {
+            let style = random.pick(&[0, 0, 1, 1, 2, 4, 6]);
+            format!("\"{}\"", cell(random, style))
+        }
         _ => {
             let style = random.below(8);
             cell(random, style)

@@ -1,18 +1,16 @@
 //! The fast reader: a block at a time, for as long as it can vouch for every byte.
 
-use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::block::{Alphabet, BLOCK, Block, equal};
+use super::block::{Alphabet, BLOCK, Block, VIEW, equal};
 use super::plain::{self, Cursor, Shape};
-use super::{Place, State, TextReader, number};
+use super::{Place, Separator, State, TextReader, number};
 use crate::engine::prefetch;
 use crate::grid::buffer::Spare;
 use crate::grid::{CellBuffer, GridError, Integer, Kind};
 
 /// The most cells read in one call.
 const RUN: usize = 16 << 10;
-/// A block is read with this much text in view, so that loads never pass the end.
-const VIEW: usize = BLOCK + 8;
 
 /// Reads until `out` has about `enough` cells. Returns whether the strict reader must take a turn.
 pub(super) fn read(
@@ -53,7 +51,12 @@ fn read_blocks<S: Simd, T: Integer>(
     let (mut at, mut field, mut count) = (reader.at, reader.state.field, 0);
     let row_fields =
         (reader.dialect.labels == 0 && !alphabet.prefixed && !rules.flat).then_some(rules.fields);
-    let shape = Shape { separator: alphabet.separator, row_fields, field_limit: rules.limit };
+    let shape = Shape {
+        separator: alphabet.separator,
+        has_empty_fields: reader.dialect.separator != Separator::Blanks && !reader.dialect.is_bracketed(),
+        row_fields,
+        field_limit: rules.limit,
+    };
     let (mut place, mut streak) = (Place::Row, 0);
     let refused = loop {
         let Some(cells) = spare.cells[count..].first_chunk_mut::<BLOCK>() else { break false };
@@ -70,9 +73,7 @@ fn read_blocks<S: Simd, T: Integer>(
         };
         let marks = block.starts | block.empties;
         if let Some(flags) = spare.missing.get_mut(count..).and_then(|flags| flags.first_chunk_mut()) {
-            let ones =
-                mask8x64::from_bitmask(simd, missing).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
-            number::pack(simd, ones, marks, flags);
+            number::pack_flags(simd, missing, marks, flags);
         } else if missing != 0 {
             break true;
         }
@@ -84,21 +85,26 @@ fn read_blocks<S: Simd, T: Integer>(
                 break true;
             };
             (at, field) = (first_cell, reader.dialect.labels);
-        } else if T::KIND == Kind::U8 && block.is_plain() && field >= reader.dialect.labels {
+        } else if T::KIND == Kind::U8 && block.is_plain(missing) && field >= reader.dialect.labels {
             // One plain block in other text is no reason to try again at once.
             streak += 1;
             if streak > 0 {
                 let cells = bytemuck::cast_slice_mut::<T, u8>(spare.cells);
                 let cursor = Cursor { at, field, count };
-                let end = if block.digits == 0x5555_5555_5555_5555 && reader.fields > 4 * BLOCK {
+                let end = if !spare.missing.is_empty() {
+                    plain::small_numbers::<S, true>(
+                        simd,
+                        bytes,
+                        (cells, spare.missing),
+                        (shape, missing_word),
+                        cursor,
+                    )
+                } else if block.digits == 0x5555_5555_5555_5555 && reader.fields > 4 * BLOCK {
                     plain::single_digits(simd, bytes, cells, shape, cursor)
                 } else {
-                    plain::small_numbers(simd, bytes, cells, shape, cursor)
+                    plain::small_numbers::<S, false>(simd, bytes, (cells, &mut []), (shape, &[]), cursor)
                 };
                 streak = if end.at - at < 2 * BLOCK { -8 } else { 0 };
-                if let Some(flags) = spare.missing.get_mut(count..end.count) {
-                    flags.fill(0);
-                }
                 Cursor { at, field, count } = end;
             }
         }
@@ -152,16 +158,23 @@ fn convert<S: Simd, T: Integer>(
     cells: &mut [T; BLOCK],
 ) -> Option<u64> {
     let (mut digits, mut others, mut missing, mut signs) = (block.digits, block.others, block.empties, 0);
-    if others != 0 && T::KIND != Kind::U8 {
-        signs = equal(text, b'-') & block.starts & (digits >> 1);
-        others &= !signs;
-    }
     if others != 0 && missing_word.len() >= 2 {
         let (starts, letters) = block.find_word(text, missing_word);
         (missing, others) = (missing | starts, others & !letters);
     }
+    let mut inner = *block;
     if others != 0
-        && let Some(fractions) = block.zero_fractions(text, alphabet)
+        && let quotes @ 1.. = equal(text, b'"') & others
+        && let Some(unquoted) = block.unquoted(quotes)
+    {
+        (inner, others) = (unquoted, others ^ quotes);
+    }
+    if others != 0 && T::KIND != Kind::U8 {
+        signs = equal(text, b'-') & inner.starts & (digits >> 1);
+        others &= !signs;
+    }
+    if others != 0
+        && let Some(fractions) = inner.zero_fractions(text, alphabet)
     {
         (digits, others) = (digits & !fractions, others & !fractions);
     }

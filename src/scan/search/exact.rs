@@ -95,9 +95,9 @@ fn search_in<L: Lane>(
     let sums_decide =
         query.rules.values == Values::Any && matches!(query.rules.class, Class::Semi | Class::Magic);
 
-    (0..order - 1).for_each(|row| sums.roll(row, true));
+    (0..order - 1).for_each(|row| sums.roll(row, L::plus));
     for top in 0..tops {
-        sums.roll(top + order - 1, true);
+        sums.roll(top + order - 1, L::plus);
         candidates.fill(u64::MAX);
         let mut tests = Tests { level: query.level, flags, candidates, words, spare };
         if sums.test(top, &query, &mut tests) {
@@ -110,7 +110,7 @@ fn search_in<L: Lane>(
                 }
             }
         }
-        sums.roll(top, false);
+        sums.roll(top, L::minus);
     }
     Ok(())
 }
@@ -140,19 +140,16 @@ impl<L: Lane> Sums<'_, L> {
         grid.crop(row..row + 1, 0..grid.columns).wrap_into(self.level, self.line);
     }
 
-    fn roll(&mut self, row: usize, entering: bool) {
-        let apply = |level, sums: &mut [L], line: &[L]| {
-            dispatch!(level, _ => for (sum, &cell) in sums.iter_mut().zip(line) {
-                *sum = if entering { sum.plus(cell) } else { sum.minus(cell) };
-            });
-        };
+    /// Adds a row to the sums with `L::plus`, or takes it out with `L::minus`.
+    fn roll(&mut self, row: usize, apply: impl Fn(L, L) -> L + Copy) {
         self.load(self.grid, row);
-        apply(self.level, self.columns, self.line);
-        apply(self.level, &mut self.falling[self.grid.rows - row..], self.line);
-        apply(self.level, &mut self.rising[row..], self.line);
+        let (falling, rising) = (&mut self.falling[self.grid.rows - row..], &mut self.rising[row..]);
+        dispatch!(self.level, _ => roll_lines(self.line, self.columns, falling, rising, apply));
         if let Some(missing) = self.grid.missing() {
             self.load(missing, row);
-            apply(self.level, self.gaps, self.line);
+            dispatch!(self.level, _ => for (gaps, &flag) in self.gaps.iter_mut().zip(self.line.iter()) {
+                *gaps = apply(*gaps, flag);
+            });
         }
     }
 
@@ -190,6 +187,20 @@ impl<L: Lane> Sums<'_, L> {
         }
         let full = L::wrap(self.order as i128 - 1);
         dispatch!(self.level, _ => count_repeats(self.prefix, &self.prefix[self.order..], self.row_sums, self.runs, full));
+    }
+}
+
+#[inline(always)]
+fn roll_lines<L: Lane>(
+    cells: &[L],
+    columns: &mut [L],
+    falling: &mut [L],
+    rising: &mut [L],
+    apply: impl Fn(L, L) -> L,
+) {
+    for ((&cell, column), (falling, rising)) in cells.iter().zip(columns).zip(falling.iter_mut().zip(rising))
+    {
+        (*column, *falling, *rising) = (apply(*column, cell), apply(*falling, cell), apply(*rising, cell));
     }
 }
 
