@@ -227,10 +227,11 @@ impl BlockDecoder {
         let (mut stitcher, mut extent, mut spare, level) =
             (Stitcher::default(), Extent::default(), CellBuffer::default(), Level::new());
         self.buffer.clear();
-        for chunk in chunks {
+        for chunk in chunks.filter_map(|ticket| ticket.redeem().transpose()) {
             let mut loose = Loose::decode(view, level, chunk?, spare);
             view.extend(&mut extent, stitcher.settle(view, level, &mut loose)?)?;
-            view.release(loose.chunk.range());
+            view.mark_finished(loose.chunk.end());
+            view.release_finished(1);
             self.buffer.append(&mut loose.cells)?;
             spare = loose.cells;
         }

@@ -33,6 +33,7 @@ pub(crate) struct Chunk<'a> {
     pub(super) lines_before: Option<u64>,
     pub(super) starts_row: bool,
     pub(super) ends_input: bool,
+    overran: bool,
 }
 
 pub(super) enum Supply<'a, 'source> {
@@ -40,47 +41,27 @@ pub(super) enum Supply<'a, 'source> {
     Stream { stream: &'a mut Stream<'source>, lines: u64, reported: u64 },
 }
 
-pub(crate) struct Chunks<'a, 'source> {
-    layout: &'a Layout,
-    supply: Supply<'a, 'source>,
-    cutting: Cutting,
-    size: usize,
-    /// The next chunk's start, and a boundary at which the chunks that were asked for end.
-    range: Range<usize>,
-    starts_row: bool,
-    ended: bool,
+/// The rules of cutting, which need no state.
+#[derive(Clone, Copy)]
+pub(super) struct Knife<'a> {
+    pub layout: &'a Layout,
+    pub cutting: Cutting,
+    pub size: usize,
+}
+
+/// Where a chunk's own bytes end, and its overlap.
+struct Cut {
+    own: usize,
+    end: usize,
+    /// No end was found within the limit. The text is decoded all the same, as it may hold a fault that says more.
     overran: bool,
 }
 
-impl<'a, 'source> Chunks<'a, 'source> {
-    pub(super) fn new(
-        layout: &'a Layout,
-        mut supply: Supply<'a, 'source>,
-        range: Range<usize>,
-        cutting: Cutting,
-        size: usize,
-    ) -> Self {
-        if let Supply::Stream { stream, lines, .. } = &mut supply {
-            *lines = count_lines(&stream.window, range.start);
-            stream.window.drain(..range.start);
-        }
-        Self {
-            layout,
-            supply,
-            cutting,
-            size,
-            ended: range.is_empty(),
-            range,
-            starts_row: true,
-            overran: false,
-        }
-    }
-
-    /// The end of the chunk's own bytes and of its overlap, if `bytes` reaches that far.
-    fn find_cut(&self, bytes: &[u8], target: usize) -> (Option<usize>, Option<usize>) {
-        let stop = Some(self.range.len()).filter(|&stop| stop > 0);
+impl Knife<'_> {
+    /// The end of the own bytes and of the overlap, as far as `bytes` shows them. `stop` is a boundary that ends a shard.
+    fn find(self, bytes: &[u8], target: usize, stop: usize) -> (Option<usize>, Option<usize>) {
         let within = |own: Option<usize>| {
-            own.into_iter().chain(stop.filter(|&stop| stop <= own.unwrap_or(bytes.len()))).min()
+            Some(stop).filter(|&stop| stop > 0 && stop <= own.unwrap_or(bytes.len())).or(own)
         };
         match (&self.layout.body, self.cutting) {
             (Body::Text(dialect), Cutting::Bands { overlap }) => {
@@ -101,41 +82,37 @@ impl<'a, 'source> Chunks<'a, 'source> {
         }
     }
 
-    /// The next `length` bytes, and whether the input ends within them.
-    fn view(&self, length: usize) -> (&[u8], bool) {
-        let (rest, ended) = match &self.supply {
-            Supply::Whole(bytes) => (&bytes[self.range.start..], true),
-            Supply::Stream { stream, .. } => (&stream.window[..], stream.ended),
-        };
-        (&rest[..length.min(rest.len())], ended && rest.len() < length)
-    }
-
-    fn cut(&mut self) -> Result<Chunk<'a>, GridError> {
+    /// Looks ever further past `target`.
+    fn cut(self, supply: &mut Supply<'_, '_>, range: &Range<usize>, target: usize) -> Result<Cut, GridError> {
         let mut reach = self.size / 16 + 1;
-        let (own, end) = loop {
-            if let Supply::Stream { stream, .. } = &mut self.supply {
-                stream.fill(self.size + reach)?;
+        loop {
+            if let Supply::Stream { stream, .. } = supply {
+                stream.fill(target + reach)?;
             }
-            let (bytes, at_end) = self.view(self.size + reach);
-            match self.find_cut(bytes, self.size) {
-                (Some(own), Some(end)) if end < bytes.len() => break (own, end),
+            let (bytes, at_end) = supply.view(range.start, target + reach);
+            match self.find(bytes, target, range.len()) {
+                (Some(own), Some(end)) if end < bytes.len() => return Ok(Cut { own, end, overran: false }),
                 (own, _) if at_end => {
-                    let (own, end) = (own.unwrap_or(bytes.len()), bytes.len());
-                    self.ended = own == end;
-                    break (own, end);
+                    return Ok(Cut { own: own.unwrap_or(bytes.len()), end: bytes.len(), overran: false });
                 }
-                // The text is decoded all the same, as it may hold a fault that says more.
                 _ if reach >= OVERRUN_LIMIT => {
-                    let end = bytes.len();
-                    self.overran = true;
-                    break (end, end);
+                    return Ok(Cut { own: bytes.len(), end: bytes.len(), overran: true });
                 }
                 _ => reach = (2 * reach).min(OVERRUN_LIMIT),
             }
-        };
-        let ends_input = self.view(end + 1).1;
-        let (offset, beyond) = (self.range.start, self.range.is_empty());
-        let (bytes, lines_before, progress) = match &mut self.supply {
+        }
+    }
+
+    /// Takes the chunk that starts `range`.
+    fn take<'a>(
+        self,
+        supply: &mut Supply<'a, '_>,
+        range: &Range<usize>,
+        target: usize,
+    ) -> Result<Chunk<'a>, GridError> {
+        let (Cut { own, end, overran }, offset) = (self.cut(supply, range, target)?, range.start);
+        let ends_input = supply.view(offset, end + 1).1;
+        let (bytes, lines_before, progress) = match supply {
             Supply::Whole(bytes) => (Cow::Borrowed(&bytes[offset..offset + end]), None, own as u64),
             Supply::Stream { stream, lines, reported } => {
                 let before = *lines;
@@ -146,37 +123,143 @@ impl<'a, 'source> Chunks<'a, 'source> {
                 (Cow::Owned(bytes), Some(before), consumed - std::mem::replace(reported, consumed))
             }
         };
-        let ends_row = self
-            .layout
-            .dialect()
-            .is_none_or(|dialect| bytes[..own].last().is_none_or(|&byte| dialect.ends_row(byte)));
-        self.range.start += own;
-        let starts_row = std::mem::replace(&mut self.starts_row, ends_row);
-        Ok(Chunk { bytes, own, beyond, progress, offset, lines_before, starts_row, ends_input })
+        Ok(Chunk {
+            bytes,
+            own,
+            beyond: range.is_empty(),
+            progress,
+            offset,
+            lines_before,
+            starts_row: true,
+            ends_input,
+            overran,
+        })
+    }
+}
+
+impl Supply<'_, '_> {
+    /// The `length` bytes from `offset`, and whether the input ends within them.
+    fn view(&self, offset: usize, length: usize) -> (&[u8], bool) {
+        let (rest, ended) = match self {
+            Self::Whole(bytes) => (&bytes[offset..], true),
+            Self::Stream { stream, .. } => (&stream.window[..], stream.ended),
+        };
+        (&rest[..length.min(rest.len())], ended && rest.len() < length)
+    }
+}
+
+/// A chunk, or the means for any thread to cut one. Finding a band's edges in a map faults pages in,
+/// which must not happen under the lock that hands out tasks.
+pub(crate) struct Ticket<'a>(Pending<'a>);
+
+enum Pending<'a> {
+    Cut(Result<Chunk<'a>, GridError>),
+    /// The rows that start in `share`, of a shard that ends at `stop`.
+    Band {
+        knife: Knife<'a>,
+        bytes: &'a [u8],
+        share: Range<usize>,
+        is_first: bool,
+        stop: usize,
+    },
+}
+
+impl<'a> Ticket<'a> {
+    /// `None` if no row starts in this band.
+    pub fn redeem(self) -> Result<Option<Chunk<'a>>, GridError> {
+        let (knife, bytes, share, is_first, stop) = match self.0 {
+            Pending::Cut(chunk) => return chunk.map(Some),
+            Pending::Band { knife, bytes, share, is_first, stop } => (knife, bytes, share, is_first, stop),
+        };
+        let in_reach = &bytes[..bytes.len().min(share.end + OVERRUN_LIMIT)];
+        let start = if is_first { Some(share.start) } else { knife.layout.boundary(in_reach, share.start) };
+        let start = start.filter(|&start| start < share.end.min(stop).min(bytes.len()));
+        start
+            .map(|start| knife.take(&mut Supply::Whole(bytes), &(start..stop), share.end - start))
+            .transpose()
+    }
+}
+
+pub(crate) struct Chunks<'a, 'source> {
+    knife: Knife<'a>,
+    supply: Supply<'a, 'source>,
+    first: usize,
+    /// The next chunk's start, and a boundary at which the chunks that were asked for end.
+    range: Range<usize>,
+    starts_row: bool,
+    ended: bool,
+}
+
+impl<'a, 'source> Chunks<'a, 'source> {
+    pub(super) fn new(knife: Knife<'a>, mut supply: Supply<'a, 'source>, range: Range<usize>) -> Self {
+        if let Supply::Stream { stream, lines, .. } = &mut supply {
+            *lines = count_lines(&stream.window, range.start);
+            stream.window.drain(..range.start);
+        }
+        Self { knife, supply, first: range.start, ended: range.is_empty(), range, starts_row: true }
     }
 }
 
 impl<'a> Iterator for Chunks<'a, '_> {
-    type Item = Result<Chunk<'a>, GridError>;
+    type Item = Ticket<'a>;
 
-    fn next(&mut self) -> Option<Self::Item> {
-        // Bands bring their own overlap. Other chunks go on until their reader has rows enough.
-        if self.ended || (self.range.is_empty() && matches!(self.cutting, Cutting::Bands { .. })) {
+    fn next(&mut self) -> Option<Ticket<'a>> {
+        let (knife, start, stop) = (self.knife, self.range.start, self.range.end);
+        if self.ended {
             return None;
         }
-        let overrun = || {
+        // Bands aim at multiples of the size, so that each can be found without those before it.
+        let is_band = matches!(knife.cutting, Cutting::Bands { .. });
+        let target = knife.size - if is_band { (start - self.first) % knife.size } else { 0 };
+        if let (Supply::Whole(bytes), true) = (&self.supply, is_band) {
+            self.range.start += target;
+            self.ended = self.range.start >= stop.min(bytes.len());
+            return Some(Ticket(Pending::Band {
+                knife,
+                bytes,
+                share: start..start + target,
+                is_first: start == self.first,
+                stop,
+            }));
+        }
+        let mut chunk = knife.take(&mut self.supply, &self.range, target);
+        self.ended = chunk
+            .as_ref()
+            .is_ok_and(|chunk| chunk.overran || (chunk.ends_input && chunk.own == chunk.bytes.len()))
+            || chunk.is_err();
+        if let Ok(chunk) = &mut chunk {
+            let ends_row = knife
+                .layout
+                .dialect()
+                .zip(chunk.bytes[..chunk.own].last())
+                .is_none_or(|(dialect, &byte)| dialect.ends_row(byte));
+            chunk.starts_row = std::mem::replace(&mut self.starts_row, ends_row);
+            self.range.start += chunk.own;
+        }
+        Some(Ticket(Pending::Cut(chunk)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        // The end of a shard cuts even a short input in two.
+        let is_short = self.ended || self.supply.view(self.range.start, self.knife.size).1;
+        (0, is_short.then_some(if self.range.end == usize::MAX { 1 } else { 2 }))
+    }
+}
+
+impl Chunk<'_> {
+    /// Where the chunk's own bytes end in the input.
+    pub fn end(&self) -> usize {
+        self.offset + self.own
+    }
+
+    /// The error of a chunk that found no end, for when its text has no fault of its own.
+    pub(super) fn check_end(&self) -> Result<(), GridError> {
+        let message = || {
             format!(
                 "over {} MiB of text pass without a row or a field ending, which is the limit",
                 OVERRUN_LIMIT >> 20
             )
         };
-        let chunk = if self.overran { Err(GridError::Limit(overrun())) } else { self.cut() };
-        self.ended |= chunk.is_err();
-        Some(chunk)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        // The end of a shard cuts even a short input in two.
-        (0, self.view(self.size).1.then_some(if self.range.end == usize::MAX { 1 } else { 2 }))
+        if self.overran { Err(GridError::Limit(message())) } else { Ok(()) }
     }
 }

@@ -68,6 +68,9 @@ impl<'a> Decoder<'a> {
         for value in self.layout.nodata.iter().filter_map(|nodata| nodata.integer) {
             out.blank_out(self.level, before, value)?;
         }
+        if self.at == self.chunk.bytes.len() {
+            self.chunk.check_end()?;
+        }
         Ok(self.at == end)
     }
 }

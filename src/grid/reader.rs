@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::chunks::{Chunks, Supply};
+use super::chunks::{Chunks, Knife, Supply};
 use super::decoder::Fault;
 use super::layout::{Body, Layout};
 use super::source::{Source, Store, Whole};
@@ -12,8 +12,8 @@ use super::text::{State, count_lines};
 use super::{Chunk, Cutting, Decoder, Detected, Grid, GridError, ReadOptions};
 use crate::Shard;
 
-/// Pages are released in whole units of this, since each release interrupts every other core.
-const RELEASE_UNIT: usize = 8 << 20;
+/// Lines before a fault are counted this many bytes at a time.
+const COUNTING_STEP: usize = 8 << 20;
 
 pub(crate) struct Reader<'a> {
     source: Source<'a>,
@@ -84,16 +84,16 @@ impl<'a> Reader<'a> {
                 "a shard must map its file, and the system refused; raise ulimit -v".to_owned(),
             ));
         }
-        let Some(bytes) = self.view().whole.map(|whole| &whole.bytes()[layout.start..]) else {
-            return Ok(false);
+        let Some(bytes) = self.view().whole.map(Whole::bytes) else { return Ok(false) };
+        let boundary = |at: usize| {
+            if at == 0 {
+                layout.start
+            } else {
+                layout.boundary(bytes, layout.start + at).unwrap_or(bytes.len())
+            }
         };
-        let boundary = |at: usize| match &layout.body {
-            Body::Text(_) if at == 0 => 0,
-            Body::Text(dialect) => dialect.next_boundary(bytes, at - 1).unwrap_or(bytes.len()),
-            Body::Binary(dtype) => at.next_multiple_of(dtype.size * layout.width),
-        };
-        let share = shard.share(bytes.len());
-        self.range = layout.start + boundary(share.start)..layout.start + boundary(share.end);
+        let share = shard.share(bytes.len() - layout.start);
+        self.range = boundary(share.start)..boundary(share.end);
         Ok(true)
     }
 
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
         };
         (
             View { layout: &self.layout, whole },
-            Chunks::new(&self.layout, supply, self.range.clone(), cutting, size),
+            Chunks::new(Knife { layout: &self.layout, cutting, size }, supply, self.range.clone()),
         )
     }
 
@@ -206,11 +206,17 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Drops the bytes of `range` from memory. Ranges come in order, so a split page goes with the later one.
-    pub fn release(self, range: Range<usize>) {
-        let range = range.start / RELEASE_UNIT * RELEASE_UNIT..range.end / RELEASE_UNIT * RELEASE_UNIT;
-        if let Some(whole) = self.whole.filter(|_| !range.is_empty()) {
-            whole.release(range);
+    /// Notes that no task will read the input before `end` again.
+    pub fn mark_finished(self, end: usize) {
+        if let Some(Whole::Map(map)) = self.whole {
+            map.mark_finished(end);
+        }
+    }
+
+    /// Drops finished pages from memory, once there are enough. Any of the `threads` may call this.
+    pub fn release_finished(self, threads: usize) {
+        if let Some(Whole::Map(map)) = self.whole {
+            map.release_finished(threads);
         }
     }
 
@@ -229,12 +235,14 @@ impl<'a> View<'a> {
         let count_from_start = || {
             let bytes = self.whole.map_or(&[][..], Whole::bytes);
             let count = |at: usize| {
-                let end = chunk.offset.min(at + RELEASE_UNIT);
+                let end = chunk.offset.min(at + COUNTING_STEP);
                 let lines = count_lines(&bytes[at..], end - at);
-                self.release(at..end);
+                if let Some(Whole::Map(map)) = self.whole {
+                    map.release(at..end);
+                }
                 lines
             };
-            (0..chunk.offset).step_by(RELEASE_UNIT).map(count).sum()
+            (0..chunk.offset).step_by(COUNTING_STEP).map(count).sum()
         };
         let line =
             chunk.lines_before.unwrap_or_else(count_from_start) + count_lines(&chunk.bytes, offset) + 1;
@@ -246,12 +254,5 @@ impl Extent {
     /// Rows that were scanned in place.
     pub fn of_cells(cells: u64) -> Self {
         Self { cells, ..Self::default() }
-    }
-}
-
-impl Chunk<'_> {
-    /// Where the chunk's own bytes lie in the input.
-    pub fn range(&self) -> Range<usize> {
-        self.offset..self.offset + self.own
     }
 }

@@ -56,10 +56,10 @@ impl<'a> Collector<'a> {
                 }
                 return (self.on_batch)(&batch).map_break(|()| Early::Asked);
             }
-            Piece::Done { extent, bytes, progress } => {
+            Piece::Done { extent, end, progress } => {
                 self.job.engine.progress().advance(progress);
                 if let Some(view) = view {
-                    view.release(bytes);
+                    view.mark_finished(end);
                     self.rows_before += extent.cells / view.width() as u64;
                     if let Err(error) = view.extend(&mut self.extent, extent) {
                         return ControlFlow::Break(Early::Failed(error));

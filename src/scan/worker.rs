@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::search::{Band, Halt, Hits, Searcher, Sink};
 use super::{Batch, Detail, Position, Sizes};
 use crate::engine::{Engine, Outlet, Stopped};
-use crate::grid::{Extent, GridError};
+use crate::grid::{Extent, GridError, View};
 use crate::square::Rules;
 
 /// Hits sent to the density map at a time.
@@ -35,6 +35,13 @@ pub(super) struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Releases finished pages, once there is more input than one task takes.
+    pub fn tidy(&self, view: View<'_>) {
+        if self.engine.progress().done() > 0 {
+            view.release_finished(self.engine.threads());
+        }
+    }
+
     /// How many rows a window has below its top row, at most.
     pub fn reach(&self) -> usize {
         self.orders.clone().next_back().map_or(0, |greatest| greatest - 1)
@@ -46,10 +53,10 @@ pub(super) enum Piece {
     Tallies(Vec<Tally>),
     Hits(Vec<Hits>),
     Matches(Batch),
-    /// The task is done with these rows and bytes.
+    /// The task is done with these rows, and with the input up to `end`.
     Done {
         extent: Extent,
-        bytes: Range<usize>,
+        end: usize,
         progress: u64,
     },
     Failed(GridError),

@@ -22,7 +22,7 @@ const SAMPLE_WIDTH: usize = 96;
 /// A tree that cannot have more nodes than this is not worth sampling.
 const SMALL_TREE: f64 = 1e9;
 /// The split aims at tasks of this many tries, and at a number of tasks within these bounds.
-const TASK_TRIES: f64 = 2e4;
+const TASK_TRIES: f64 = 3e5;
 const TASK_RANGE: (f64, f64) = (32.0, 5e4);
 /// The most choices held in all the tasks' prefixes.
 const PREFIX_LIMIT: usize = 1 << 23;

@@ -16,6 +16,7 @@ mod squares;
 use fearless_simd::{Level, dispatch};
 
 use self::diagonals::Transversals;
+use self::rows::List;
 use self::squares::Speller;
 use super::problem::Problem;
 use super::tasks::{Runner, Tasks};
@@ -26,10 +27,15 @@ type Set = u32;
 
 const MOST_ORDER: usize = 5;
 
-/// A first row, a second row, and which columns through the anchor they take.
+/// Second rows in one task, which then takes a few hundred microseconds.
+const SECONDS_PER_TASK: usize = 3;
+
+/// A first row, some of the second rows that may follow it, and which columns through the anchor they take.
 #[derive(Clone, Copy)]
 struct Task {
-    rows: [Set; 2],
+    first: Set,
+    /// Places among the series that hold the least number left.
+    seconds: (u16, u16),
     /// Whether the anchor's column is the first row's complement, or else any series ranked after it.
     tie: bool,
 }
@@ -40,8 +46,8 @@ pub(super) struct Series {
     all: Set,
     anchor: Set,
     /// The series that the givens allow as rows, ordered by their least member, and as columns.
-    rows: Vec<Set>,
-    columns: Vec<Set>,
+    rows: Box<List>,
+    columns: Box<List>,
     /// Whether each square found stands for its transpose, and for its complement.
     transposes: bool,
     complements: bool,
@@ -68,7 +74,8 @@ impl Series {
         let transposes = problem.givens.len() < 2;
         let symmetric = offsets.iter().zip(offsets.iter().rev()).all(|(a, b)| a + b == offsets[count - 1]);
         let speller = Speller::new(problem, sum, listing);
-        let allowed = |axis: usize| every.iter().copied().filter(|&set| speller.allows(axis, set)).collect();
+        let allowed =
+            |axis: usize| List::boxed(every.iter().copied().filter(|&set| speller.allows(axis, set)));
         let is_plain = offsets[count - 1] == count as i128 - 1;
         let mut series = Self {
             level,
@@ -100,8 +107,8 @@ impl Series {
 
     /// First rows with the most columns come first, so the last tasks are the shortest.
     fn split(&self) -> Vec<Task> {
-        let mut firsts: Vec<_> = self
-            .rows
+        let rows = self.rows.as_slice();
+        let mut firsts: Vec<_> = rows
             .iter()
             .copied()
             .filter(|&row| row & self.anchor != 0 && self.precedence(row) == row)
@@ -114,12 +121,16 @@ impl Series {
                 .filter(|&&first| !tie || (self.complements && first & self.complement(first) == self.anchor))
             {
                 let least = !first & (first + 1);
-                let start = self.rows.partition_point(|row| row.trailing_zeros() < least.trailing_zeros());
-                let seconds = self.rows[start..]
-                    .iter()
-                    .take_while(|&row| row & least != 0)
-                    .filter(|&row| row & first == 0);
-                tasks.extend(seconds.map(|&second| Task { rows: [first, second], tie }));
+                let holding =
+                    &rows[rows.partition_point(|row| row.trailing_zeros() < least.trailing_zeros())..];
+                let holding = &holding[..holding.partition_point(|row| row & least != 0)];
+                let count = holding.iter().filter(|&row| row & first == 0).count() as u16;
+                let task = |start: u16| Task {
+                    first,
+                    tie,
+                    seconds: (start, count.min(start + SECONDS_PER_TASK as u16)),
+                };
+                tasks.extend((0..count).step_by(SECONDS_PER_TASK).map(task));
             }
         }
         tasks
@@ -128,13 +139,13 @@ impl Series {
     /// Whether `column`, through the anchor, belongs to the task.
     fn takes(&self, task: Task, column: Set) -> bool {
         !self.transposes
-            || self.precedence(column).cmp(&task.rows[0])
+            || self.precedence(column).cmp(&task.first)
                 == if task.tie { std::cmp::Ordering::Equal } else { std::cmp::Ordering::Greater }
     }
 
     /// Whether the task's squares stand for their complements, which no task finds.
     fn is_doubled(&self, task: Task) -> bool {
-        self.complements && !task.tie && self.complement(task.rows[0]) != task.rows[0]
+        self.complements && !task.tie && self.complement(task.first) != task.first
     }
 }
 

@@ -20,48 +20,55 @@ pub(super) struct Scratch {
     /// by the number that they take from the first row. The last column follows from the others.
     unused: [List; MOST_ORDER - 2],
     crossing: [[List; GROUPS]; MOST_ORDER - 1],
-    /// The task whose first row those lists are for.
-    prepared: Option<(Set, bool)>,
     columns: Box<columns::Scratch>,
 }
 
 impl Scratch {
     pub fn new() -> Box<Self> {
-        const EMPTY: List = List { sets: [0; CAPACITY], len: 0 };
         Box::new(Self {
-            unused: [EMPTY; _],
-            crossing: [const { [EMPTY; _] }; _],
-            prepared: None,
+            unused: [List::EMPTY; _],
+            crossing: [const { [List::EMPTY; _] }; _],
             columns: columns::Scratch::new(),
         })
     }
 
-    fn prepare(&mut self, series: &Series, task: Task) {
-        let first = task.rows[0];
-        self.unused[0].fill(series.rows.iter().copied().filter(|row| row & first == 0));
+    /// Fills the lists for the first row.
+    #[inline(always)]
+    fn prepare<S: Simd>(&mut self, simd: S, series: &Series, task: Task) {
+        let Self { unused: [unused, spare, _], crossing: [groups, ..], .. } = self;
+        unused.filter::<S, false>(simd, &series.rows, task.first);
+        spare.filter::<S, true>(simd, &series.columns, task.first);
         let others =
-            (0..Set::BITS).map(|rank| 1 << rank).filter(|number| first & !series.anchor & number != 0);
-        let mut numbers = [series.anchor].into_iter().chain(others).take(series.order - 1);
-        for group in &mut self.crossing[0] {
-            match numbers.next() {
-                Some(number) => group.fill(series.columns.iter().copied().filter(|&column| {
-                    column & first == number && (number != series.anchor || series.takes(task, column))
-                })),
-                None => group.len = 0,
-            }
+            (0..Set::BITS).map(|rank| 1 << rank).filter(|number| task.first & !series.anchor & number != 0);
+        for (group, number) in groups.iter_mut().zip([series.anchor].into_iter().chain(others)) {
+            group.filter::<S, true>(simd, spare, number);
         }
+        let (anchored, mut len) = (&mut groups[0], 0);
+        for at in 0..anchored.len {
+            anchored.sets[len] = anchored.sets[at];
+            len += usize::from(series.takes(task, anchored.sets[at]));
+        }
+        anchored.len = len;
     }
 }
 
 impl List {
+    const EMPTY: Self = Self { sets: [0; CAPACITY], len: 0 };
+
+    pub fn boxed(sets: impl Iterator<Item = Set>) -> Box<Self> {
+        let mut list = Box::new(Self::EMPTY);
+        list.len = list.sets.iter_mut().zip(sets).map(|(slot, set)| *slot = set).count();
+        list
+    }
+
+    pub fn as_slice(&self) -> &[Set] {
+        &self.sets[..self.len]
+    }
+
     /// The sets, and after them spare ones, so that whole chunks can be loaded.
     #[inline(always)]
     pub fn padded(&self) -> (&[Set; CAPACITY], usize) {
         (&self.sets, self.len)
-    }
-
-    fn fill(&mut self, sets: impl Iterator<Item = Set>) {
-        self.len = self.sets.iter_mut().zip(sets).map(|(slot, set)| *slot = set).count();
     }
 
     /// Becomes the sets of `from` that share no number with `line`, or exactly one.
@@ -98,14 +105,13 @@ pub(super) fn search<S: Simd>(
     scratch: &mut Scratch,
     out: &mut Yield<'_>,
 ) -> Result<u128, Stopped> {
-    if scratch.prepared.replace((task.rows[0], task.tie)) != Some((task.rows[0], task.tie)) {
-        scratch.prepare(series, task);
-    }
-    let Scratch { unused, crossing, columns, .. } = scratch;
-    let order = series.order;
-    let mut rows = [task.rows[0], task.rows[1], 0, 0, 0];
+    scratch.prepare(simd, series, task);
+    let Scratch { unused, crossing, columns } = scratch;
+    let (order, mut rows) =
+        (series.order, [task.first, unused[0].sets[usize::from(task.seconds.0)], 0, 0, 0]);
     // `placed` rows stand, and `next[k]` is the next candidate for row k among `unused[k - 1]`.
-    let (mut placed, mut next, mut used) = (2, [0; MOST_ORDER], rows[0] | rows[1]);
+    let (mut placed, mut next, mut used) =
+        (2, [usize::from(task.seconds.0) + 1; MOST_ORDER], rows[0] | rows[1]);
     let mut count = 0;
     loop {
         let row = rows[placed - 1];
@@ -140,7 +146,7 @@ pub(super) fn search<S: Simd>(
         }
         // Each row holds the least number left, and the lists are ordered by their least member.
         loop {
-            if placed < 2 {
+            if placed == 1 && next[1] == usize::from(task.seconds.1) {
                 return Ok(count.into());
             }
             let list = &unused[placed - 1];

@@ -163,6 +163,16 @@ impl Layout {
         if let Body::Text(dialect) = &self.body { Some(dialect) } else { None }
     }
 
+    /// The first offset from `at` on, which is past the start, at which a row may start, if `bytes` shows one.
+    pub fn boundary(&self, bytes: &[u8], at: usize) -> Option<usize> {
+        match &self.body {
+            Body::Text(dialect) => dialect.next_boundary(bytes, at - 1),
+            Body::Binary(dtype) => {
+                Some(self.start + (at - self.start).next_multiple_of(dtype.size * self.width))
+            }
+        }
+    }
+
     /// Holds the whole body against the shape: its `bytes` if it is binary, or else its `cells`.
     pub fn check_size(&self, bytes: Option<u64>, cells: u64) -> Result<(), GridError> {
         let (found, unit, size) = match (&self.body, bytes) {

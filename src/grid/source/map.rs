@@ -6,14 +6,21 @@
 
 use std::fs::File;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::Mmap;
+
+/// Pages are released in units of this for each thread, since each release interrupts every core.
+const RELEASE_UNIT: usize = 4 << 20;
 
 pub(in crate::grid) struct Map {
     // Declared first, so that the range is forgotten before it is unmapped.
     #[cfg(unix)]
     guard: bus::Guard,
     map: Mmap,
+    /// No byte before the first will be read again, and none before the second is resident.
+    finished: AtomicUsize,
+    released: AtomicUsize,
 }
 
 impl Map {
@@ -30,6 +37,8 @@ impl Map {
             #[cfg(unix)]
             guard: bus::Guard::new(&map)?,
             map,
+            finished: 0.into(),
+            released: 0.into(),
         })
     }
 
@@ -37,6 +46,19 @@ impl Map {
         &self.map
     }
 
+    pub fn mark_finished(&self, end: usize) {
+        self.finished.fetch_max(end, Relaxed);
+    }
+
+    pub fn release_finished(&self, threads: usize) {
+        let end = self.finished.load(Relaxed) / (RELEASE_UNIT * threads) * (RELEASE_UNIT * threads);
+        let start = self.released.fetch_max(end, Relaxed);
+        if start < end {
+            self.release(start..end);
+        }
+    }
+
+    /// Drops pages from the resident set. They can still be read.
     pub fn release(&self, range: Range<usize>) {
         #[cfg(unix)]
         // SAFETY: the map is shared and read-only, so a released page reads the same afterwards.

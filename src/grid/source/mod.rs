@@ -151,13 +151,6 @@ impl Whole<'_> {
             Self::Slice(bytes) => bytes,
         }
     }
-
-    /// Drops finished bytes from the resident set. They can still be read.
-    pub fn release(&self, range: Range<usize>) {
-        if let Self::Map(map) = self {
-            map.release(range);
-        }
-    }
 }
 
 impl<'a> Stream<'a> {

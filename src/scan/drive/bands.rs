@@ -25,7 +25,9 @@ pub(in crate::scan) fn drive(
     job.engine.run(
         chunks,
         || (Worker::new(job), CellBuffer::default()),
-        |(worker, cells), chunk, outlet| {
+        |(worker, cells), ticket, outlet| {
+            job.tidy(view);
+            let Some(chunk) = ticket.redeem().transpose() else { return Ok(()) };
             let outcome = chunk
                 .map_err(Halt::from)
                 .and_then(|chunk| scan_band(job, view, &chunk, worker, cells, outlet));
@@ -61,7 +63,7 @@ fn scan_band(
         missing += grid.crop(0..tops, 0..width).count_missing();
         if is_last {
             let extent = view.extent(chunk, rows * width + own, missing);
-            return Ok(Piece::Done { extent, bytes: chunk.range(), progress: chunk.progress });
+            return Ok(Piece::Done { extent, end: chunk.end(), progress: chunk.progress });
         }
         rows += tops;
         cells.drain(tops * width);

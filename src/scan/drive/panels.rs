@@ -44,7 +44,9 @@ pub(in crate::scan) fn drive(
         let failure = job.engine.run(
             until_full,
             || (),
-            |(), chunk, outlet| {
+            |(), ticket, outlet| {
+                job.tidy(view);
+                let Some(chunk) = ticket.redeem().transpose() else { return Ok(()) };
                 let cells = recycled.lock().ok().and_then(|mut buffers| buffers.pop()).unwrap_or_default();
                 let loose = chunk.map(|chunk| Loose::decode(view, level, chunk, cells));
                 let bytes = loose.as_ref().map_or(0, |loose| loose.chunk.own + loose.cells.size_in_bytes());
@@ -100,7 +102,7 @@ impl Panel {
             // Only to save copying: the bound may be far above what is needed.
             drop(self.cells.reserve(bound.min(self.full.saturating_add(8 * job.sizes.task_bytes))));
         }
-        view.release(loose.chunk.range());
+        view.mark_finished(loose.chunk.end());
         if !loose.chunk.beyond {
             job.engine.progress().advance(loose.chunk.progress);
             view.extend(&mut collector.extent, extent)?;

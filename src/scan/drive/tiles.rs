@@ -41,12 +41,13 @@ pub(in crate::scan) fn drive(
         || Worker::new(job),
         |worker, tile, outlet| {
             let part = band.part(tile.tops.clone(), tile.lefts, tile.orders.end.max(2) - 1);
-            let finished = backing.filter(|_| tile.ends_rows);
-            let bytes = finished.map_or(0..0, |Backing { offset, .. }| {
-                offset + tile.tops.start * row_bytes..offset + tile.tops.end * row_bytes
-            });
-            let weight = bytes.len().min(4 * job.sizes.task_bytes) / 4;
-            let done = Piece::Done { extent: Extent::default(), progress: bytes.len() as u64, bytes };
+            backing.and_then(|backing| backing.view).inspect(|&view| job.tidy(view));
+            let finished = backing
+                .filter(|_| tile.ends_rows)
+                .map(|backing| (backing.offset + tile.tops.end * row_bytes, tile.tops.len() * row_bytes));
+            let (end, bytes) = finished.unwrap_or_default();
+            let weight = bytes.min(4 * job.sizes.task_bytes) / 4;
+            let done = Piece::Done { extent: Extent::default(), end, progress: bytes as u64 };
             conclude(outlet, worker.scan(part, tile.orders, tile.step, outlet).map(|()| done), weight)
         },
         |piece| collector.fold(backing.and_then(|backing| backing.view), piece),
