@@ -149,10 +149,11 @@ def largest(loshu: str) -> None:
         row(name, f"{ours.median:.3f} s | {theirs.median:.2f} s | {big.median:.2f} s")
 
 
-def order5(loshu: str) -> None:
-    def given(cells: dict[int, int]) -> list[str]:
-        return ["--given", " ".join(str(cells.get(cell, ".")) for cell in range(25))]
+def given(order: int, cells: dict[int, int]) -> list[str]:
+    return ["--given", " ".join(str(cells.get(cell, ".")) for cell in range(order * order))]
 
+
+def order5(loshu: str) -> None:
     names = ["magic", "semi", "pandiagonal", "associative", "ultra"]
     plain, *classes = race(*([loshu, "enumerate", 5, "--class", name] for name in names), rounds=3)
     row("Slowest class, over the plain count", f"{max(timing.over(plain) for timing in classes):.1f}×")
@@ -160,7 +161,7 @@ def order5(loshu: str) -> None:
     puzzles = [
         dict(zip(rng.sample(range(25), n), rng.sample(range(1, 26), n), strict=True)) for n in [1, 2, 2, 3, 4, 5] * 3
     ]
-    timings = race(*([loshu, "enumerate", 5, *given(cells)] for cells in puzzles), rounds=1, warm_up=False)
+    timings = race(*([loshu, "enumerate", 5, *given(5, cells)] for cells in puzzles), rounds=1, warm_up=False)
     row("Slowest of 18 sets of 1 to 5 givens", f"{max(timing.median for timing in timings) / plain.median:.1f}×")
     (listing,) = race([loshu, "enumerate", 5, "--limit", 10**8, "-f", "csv"], rounds=1, keep=False, warm_up=False)
     row("Listing as CSV", f"{100 / listing.median:.0f} million squares a second")
@@ -171,13 +172,14 @@ def order5(loshu: str) -> None:
 def finder(loshu: str) -> None:
     rng = random.Random(6)
     for order in 6, 7, 8:
-        listing = run(loshu, "enumerate", order, "--limit", 100_000, "-f", "csv").splitlines()[1:]
         bare: Command = [loshu, "enumerate", order, "--limit", 1]
-        commands = [bare]
-        for line in rng.sample(listing, 100):
-            shown = rng.sample(range(order * order), order * order // 3)
-            cells = [cell if index in shown else "." for index, cell in enumerate(line.split(","))]
-            commands.append([*bare, "--given", " ".join(cells)])
+        commands, size = [bare], order * order
+        for _ in range(100):
+            seed = dict(zip(rng.sample(range(size), 3), rng.sample(range(1, size + 1), 3), strict=True))
+            square = run(*bare, *given(order, seed)).split()
+            commands.append(
+                [*bare, *given(order, {cell: int(square[cell]) for cell in rng.sample(range(size), size // 3)})]
+            )
         timings = race(*commands, rounds=1, warm_up=False)
         assert all(timing.output for timing in timings)
         worst = max(timing.median for timing in timings[1:])

@@ -65,6 +65,7 @@ pub(super) fn run(
                 outlet,
                 random,
                 patience,
+                is_cautious: seed % 2 == 1,
                 barren: 0,
                 ranks: [OPEN; CELLS],
                 found,
@@ -117,6 +118,8 @@ struct Attempt<'a> {
     outlet: &'a Outlet<'a, Piece>,
     random: Random,
     patience: u64,
+    /// Whether to fill first the lines that need the most extreme numbers, before those are used up.
+    is_cautious: bool,
     /// Nodes since the last find.
     barren: u64,
     ranks: [u8; CELLS],
@@ -184,8 +187,15 @@ impl Attempt<'_> {
                 (lows[count] + offsets[rank], highs[count] + offsets[greatest]);
             rest ^= 1 << greatest;
         }
-        let ranks_below = |value: i128| below(offsets.partition_point(|&offset| offset < value));
-        let mut domains = [(free, 0); CELLS];
+        let is_consecutive = offsets[offsets.len() - 1] + 1 == offsets.len() as i128;
+        let ranks_below = |value: i128| {
+            below(if is_consecutive {
+                value.clamp(0, offsets.len() as i128) as usize
+            } else {
+                offsets.partition_point(|&offset| offset < value)
+            })
+        };
+        let (mut domains, mut leeways) = ([(free, 0); CELLS], [128; CELLS]);
         for group in self.groups {
             let placed = group.cells.iter().filter(|&&cell| self.ranks[cell] != OPEN);
             let (open, rest) = placed.fold((group.cells.len(), group.sum), |(open, rest), &cell| {
@@ -201,7 +211,11 @@ impl Attempt<'_> {
             if open == 2 {
                 allowed = with_partners(allowed, offsets, rest);
             }
+            // How far the sum is from the nearer end of what the open cells can reach, from 0 to 128.
+            let leeway = (256.0 * (rest - lows[open]).min(highs[open] - rest) as f32
+                / (highs[open] - lows[open] + 1) as f32) as u32;
             for &cell in &group.cells {
+                leeways[cell] = leeways[cell].min(leeway);
                 domains[cell] = (domains[cell].0 & allowed, domains[cell].1 + open as u32);
             }
         }
@@ -212,8 +226,19 @@ impl Attempt<'_> {
                 (rank, _) => domains[large].0 &= !below(rank.into()),
             }
         }
+        // With no numbers to spare, each must fit somewhere.
+        let open = domains.iter().zip(&self.ranks[..self.problem.cells()]).filter(|&(_, &rank)| rank == OPEN);
+        if offsets.len() == self.problem.cells()
+            && open.fold(0, |placeable, (&(domain, _), _)| placeable | domain) != free
+        {
+            return None;
+        }
         // Among cells with equally few candidates, take the one whose lines are nearest their end.
-        Some(domains.map(|(domain, open)| (domain, domain.count_ones() << 16 | open)))
+        for ((domain, urgency), leeway) in domains.iter_mut().zip(leeways).take(self.problem.cells()) {
+            let choices = domain.count_ones();
+            *urgency |= if self.is_cautious && choices > 4 { choices * (leeway + 8) } else { choices } << 16;
+        }
+        Some(domains)
     }
 }
 

@@ -229,7 +229,11 @@ impl<'a> Enumerate<'a> {
         let is_quick = tree.estimate() < QUICK_TRIES;
         if prefers_series && !is_quick {
             return series();
-        } else if limit.is_some() && problem.order > 5 && problem.numbers.len() <= finder::MOST_NUMBERS {
+        } else if limit.is_some()
+            && !is_quick
+            && problem.order > 5
+            && problem.numbers.len() <= finder::MOST_NUMBERS
+        {
             return Ok(Route::Finder);
         }
         let years = || {

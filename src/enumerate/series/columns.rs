@@ -136,8 +136,9 @@ impl Chunks {
     /// The columns of `group` that share no number with `set`.
     #[inline(always)]
     fn apart<S: Simd>(&self, simd: S, group: usize, set: Set) -> u32 {
-        let half = |half: &[Set]| (u32x16::from_slice(simd, half) & set).simd_eq(0).to_bitmask() as u32;
-        half(&self.sets[group][..16]) | half(&self.sets[group][16..]) << 16
+        let low = (u32x16::from_slice(simd, &self.sets[group][..16]) & set).simd_eq(0).to_bitmask();
+        let high = (u32x16::from_slice(simd, &self.sets[group][16..]) & set).simd_eq(0).to_bitmask();
+        (low | high << 16) as u32
     }
 
     #[inline(always)]
@@ -153,11 +154,6 @@ impl Scratch {
         let Self { chunks, pairs, triples, paths, .. } = self;
         let lanes = S::u32s::LEN;
         let lane = S::u32s::from_fn(simd, |lane| lane as u32);
-        let load = |words: &[u32], at: usize| S::u32s::from_slice(simd, &words[at..at + lanes]);
-        let keep = |vector: S::u32s, kept: S::mask32s, words: &mut [u32], at: usize| {
-            vector.compress(kept).store_slice(&mut words[at..at + lanes]);
-            at + kept.to_bitmask().count_ones() as usize
-        };
 
         let mut after_second = [[0; CHUNK]; 2];
         for (second, &set) in chunks.sets[1][..chunks.counts[1]].iter().enumerate() {
@@ -171,12 +167,15 @@ impl Scratch {
                 chunks.apart(simd, 3, set) & chunks.present(3),
             ];
             for at in (0..chunks.counts[1]).step_by(lanes) {
-                let (thirds, fourths) =
-                    (load(&after_second[0], at) & after[0], load(&after_second[1], at) & after[1]);
-                let kept = (load(&chunks.sets[1], at) & set).simd_eq(0) & thirds.min(fourths).simd_ne(0);
-                keep((lane + at as u32) << 8 | first as u32, kept, pair_paths, pair_count);
-                keep(thirds, kept, pair_thirds, pair_count);
-                pair_count = keep(fourths, kept, pair_fourths, pair_count);
+                let (thirds, fourths) = (
+                    load(simd, &after_second[0], at) & after[0],
+                    load(simd, &after_second[1], at) & after[1],
+                );
+                let kept =
+                    (load(simd, &chunks.sets[1], at) & set).simd_eq(0) & thirds.min(fourths).simd_ne(0);
+                keep(simd, (lane + at as u32) << 8 | first as u32, kept, pair_paths, pair_count);
+                keep(simd, thirds, kept, pair_thirds, pair_count);
+                pair_count = keep(simd, fourths, kept, pair_fourths, pair_count);
             }
         }
         pair_thirds[pair_count..pair_count + lanes].fill(0);
@@ -188,11 +187,11 @@ impl Scratch {
         let ([triple_paths, triple_fourths], mut count) = (&mut **triples, 0);
         for at in (0..pair_count).step_by(lanes) {
             let (mut path, mut thirds, fourths) =
-                (load(pair_paths, at), load(pair_thirds, at), load(pair_fourths, at));
+                (load(simd, pair_paths, at), load(simd, pair_thirds, at), load(simd, pair_fourths, at));
             for &after in &after_third[..chunks.counts[2]] {
                 let kept = (thirds & 1).simd_ne(0) & (fourths & after).simd_ne(0);
-                keep(path, kept, triple_paths, count);
-                count = keep(fourths & after, kept, triple_fourths, count);
+                keep(simd, path, kept, triple_paths, count);
+                count = keep(simd, fourths & after, kept, triple_fourths, count);
                 (path, thirds) = (path + (1 << 16), thirds >> 1);
             }
         }
@@ -205,16 +204,28 @@ impl Scratch {
             }
             let mut left = 0;
             for at in (0..count).step_by(lanes) {
-                let (path, fourths) = (load(triple_paths, at), load(triple_fourths, at));
+                let (path, fourths) = (load(simd, triple_paths, at), load(simd, triple_fourths, at));
                 let more = fourths & (fourths - 1);
                 (path | ((fourths ^ more) - 1).count_ones() << 24)
                     .store_slice(&mut paths[found + at..][..lanes]);
                 let kept = more.simd_ne(0) & (lane + at as u32).simd_lt(count as u32);
-                keep(path, kept, triple_paths, left);
-                left = keep(more, kept, triple_fourths, left);
+                keep(simd, path, kept, triple_paths, left);
+                left = keep(simd, more, kept, triple_fourths, left);
             }
             (found, count) = (found + count, left);
         }
         found
     }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, words: &[u32], at: usize) -> S::u32s {
+    S::u32s::from_slice(simd, &words[at..at + S::u32s::LEN])
+}
+
+/// Appends the `kept` lanes to the first `at` words, and returns the new length.
+#[inline(always)]
+fn keep<S: Simd>(_: S, vector: S::u32s, kept: S::mask32s, words: &mut [u32], at: usize) -> usize {
+    vector.compress(kept).store_slice(&mut words[at..at + S::u32s::LEN]);
+    at + kept.to_bitmask().count_ones() as usize
 }

@@ -75,16 +75,10 @@ impl Transversals {
     /// For each path, a mask for each half of the transversals whose sum is the magic one modulo 256.
     #[inline(always)]
     fn find_magic<S: Simd>(&self, simd: S, chunks: &Chunks, paths: &[Path], masks: &mut [u64]) {
-        let [first, second, third, fourth, last] = &self.shuffles;
-        let load = |shuffle| u8x64::load_array_ref(simd, shuffle);
-        let [first, second, third, fourth, last] =
-            [load(first), load(second), load(third), load(fourth), load(last)];
+        let [first, second, third, fourth, last] = self.shuffles;
         for (&path, masks) in paths.iter().zip(masks.as_chunks_mut().0) {
-            let column = |group: usize| {
-                u64x8::splat(simd, chunks.cells[group][index(path, group)]).bitcast::<u8x64<S>>()
-            };
-            let pick = |cells: u8x64<S>, shuffle| cells.swizzle_dyn_within_blocks(shuffle);
-            let [a, b, c, d] = [column(0), column(1), column(2), column(3)];
+            let (a, b) = (column(simd, chunks, path, 0), column(simd, chunks, path, 1));
+            let (c, d) = (column(simd, chunks, path, 2), column(simd, chunks, path, 3));
             // In each row the last column holds the magic sum less the others, so that sum cancels.
             let rest = pick(a + b + c + d, last) - pick(c, third) - pick(d, fourth);
             let (straight, swapped) = (pick(a, first) + pick(b, second), pick(a, second) + pick(b, first));
@@ -134,6 +128,17 @@ impl Transversals {
             count = kept;
         }
     }
+}
+
+/// The cells of one of a path's columns, in every eight bytes.
+#[inline(always)]
+fn column<S: Simd>(simd: S, chunks: &Chunks, path: Path, group: usize) -> u8x64<S> {
+    u64x8::splat(simd, chunks.cells[group][index(path, group)]).bitcast()
+}
+
+#[inline(always)]
+fn pick<S: Simd>(cells: u8x64<S>, shuffle: [u8; 64]) -> u8x64<S> {
+    cells.swizzle_dyn_within_blocks(shuffle)
 }
 
 #[derive(Default)]

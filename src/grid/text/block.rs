@@ -72,7 +72,8 @@ impl Block {
         let separators = equal(text, alphabet.separator);
         let mut terminators = separators | row_ends;
         if alphabet.prefixed && row_ends != 0 {
-            terminators &= row_ends ^ (row_ends - 1);
+            // As a branch, this stays off the path to the next block's address.
+            terminators = std::hint::black_box(terminators & (row_ends ^ (row_ends - 1)));
         }
         let live = u64::MAX.checked_shr(terminators.leading_zeros())?;
         let digits = (text - b'0').simd_lt(10).to_bitmask() & live;

@@ -6,6 +6,7 @@ mod cell;
 mod dialect;
 mod number;
 mod plain;
+mod scientific;
 mod strict;
 #[cfg(test)]
 mod tests;

@@ -3,9 +3,6 @@
 use fearless_simd::{i16x32, mask8x64, prelude::*, u8x16, u8x64, u16x32, u64x2};
 
 use super::block::BLOCK;
-use super::cell;
-
-const ZEROS: u64 = 0x3030_3030_3030_3030;
 
 /// At each digit, the value of the number so far, if no number has over three digits or passes 255.
 #[inline(always)]
@@ -30,6 +27,12 @@ fn times_ten<S: Simd>(bytes: u8x64<S>) -> u8x64<S> {
     (bytes.bitcast::<u16x32<S>>() * 10).bitcast()
 }
 
+/// `bytes` at the bits of `mask`, and 0 elsewhere.
+#[inline(always)]
+pub(super) fn masked<S: Simd>(simd: S, mask: u64, bytes: u8x64<S>) -> u8x64<S> {
+    mask8x64::from_bitmask(simd, mask).select(bytes, u8x64::splat(simd, 0))
+}
+
 /// Packs the chosen bytes at the start of `out`, and may overwrite all of it.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u8; BLOCK]) {
@@ -37,23 +40,26 @@ pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u
         return values.compress(mask8x64::from_bitmask(simd, chosen)).store_slice(out);
     }
     // Eight bytes at a time: overlapping stores join the pieces for free.
-    let choice = chosen.to_le_bytes().map(usize::from);
     let mut at = 0;
-    for (quarter, choice) in values.as_slice().chunks_exact(16).zip(choice.chunks_exact(2)) {
-        let order = u64x2::load_array(simd, [PACKING[choice[0]], PACKING[choice[1]] | 0x0808_0808_0808_0808]);
-        let packed = u8x16::from_slice(simd, quarter).swizzle_dyn(order.to_bytes());
-        for (half, choice) in packed.as_slice().chunks_exact(8).zip(choice) {
-            out[at..at + 8].copy_from_slice(half);
-            at += choice.count_ones() as usize;
-        }
+    for quarter in 0..4 {
+        let [low, high] = ((chosen >> (16 * quarter)) as u16).to_le_bytes();
+        let order = u64x2::load_array(
+            simd,
+            [PACKING[usize::from(low)], PACKING[usize::from(high)] | 0x0808_0808_0808_0808],
+        );
+        let bytes = u8x16::from_slice(simd, &values.as_slice()[16 * quarter..][..16]);
+        let packed = bytes.swizzle_dyn_within_blocks(order.to_bytes()).to_array();
+        out[at..at + 8].copy_from_slice(&packed[..8]);
+        at += low.count_ones() as usize;
+        out[at..at + 8].copy_from_slice(&packed[8..]);
+        at += high.count_ones() as usize;
     }
 }
 
 /// As [`pack`], for a 1 at each bit of `flagged` and a 0 elsewhere.
 #[inline(always)]
 pub(super) fn pack_flags<S: Simd>(simd: S, flagged: u64, chosen: u64, out: &mut [u8; BLOCK]) {
-    let flags = mask8x64::from_bitmask(simd, flagged).select(u8x64::splat(simd, 1), u8x64::splat(simd, 0));
-    pack(simd, flags, chosen, out);
+    pack(simd, masked(simd, flagged, u8x64::splat(simd, 1)), chosen, out);
 }
 
 /// For each byte, the positions of its set bits.
@@ -73,7 +79,7 @@ fn word(text: &[u8], at: usize) -> Option<u64> {
 
 /// The first `count` bytes of `word`, which are 1 to 8 digits.
 #[inline(always)]
-fn leading_digits(word: u64, count: usize) -> i64 {
+pub(super) fn leading_digits(word: u64, count: usize) -> i64 {
     let ones = (word & 0x0f0f_0f0f_0f0f_0f0f) << (64 - 8 * count);
     let tens = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let hundreds = (tens.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
@@ -93,46 +99,6 @@ pub(super) fn integer(text: &[u8], mut at: usize, count: usize) -> Option<i64> {
         }
     }
     Some(value)
-}
-
-/// Any token. `digits` marks its digits, from bit 0.
-#[inline(always)]
-pub(super) fn token(
-    text: &[u8],
-    start: usize,
-    length: usize,
-    digits: u64,
-    dot_groups: bool,
-) -> Option<Option<i64>> {
-    let sign = usize::from(text[start] == b'-');
-    match scientific(text, start + sign, length - sign, digits >> sign) {
-        Some(value) => Some(Some(if sign == 1 { -value } else { value })),
-        None => cell::parse(&text[start..start + length], dot_groups).ok(),
-    }
-}
-
-/// `d.ddde+0d` for integers below 10⁸, as NumPy and printf's `%e` write them.
-#[inline(always)]
-fn scientific(text: &[u8], start: usize, length: usize, digits: u64) -> Option<i64> {
-    let fraction = length.checked_sub(6).filter(|fraction| (1..=23).contains(fraction))?;
-    let expected = ((1 << length) - 1) ^ (0b10 | 0b11 << (length - 4));
-    let [b'e', b'+', b'0', exponent @ b'0'..=b'7'] = *text.get(start + length - 4..)?.first_chunk()? else {
-        return None;
-    };
-    if (digits ^ expected) << (64 - length) != 0 || text[start + 1] != b'.' {
-        return None;
-    }
-    let exponent = usize::from(exponent - b'0');
-    let (first, end) = (word(text, start + 2)?, start + 2 + fraction);
-    // Three overlapping words cover the digits after the integer part, which must be zeros.
-    let mut rest = ((first ^ ZEROS) & u64::MAX >> (8 * 8usize.saturating_sub(fraction))) >> (8 * exponent);
-    if fraction > 8 {
-        let tail = 8 * 16usize.saturating_sub(fraction);
-        rest |=
-            (word(text, end - 8)? ^ ZEROS) >> tail | (word(text, (start + 10).min(end - 8))? ^ ZEROS) >> tail;
-    }
-    (rest == 0 && exponent <= fraction)
-        .then(|| leading_digits(first << 8 | u64::from(text[start]), exponent + 1))
 }
 
 /// Up to 16 numbers of up to 8 digits at once. Worth it only where one instruction permutes 64 bytes.

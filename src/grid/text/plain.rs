@@ -2,11 +2,14 @@
 //!
 //! Such text needs no realignment to fields, so the loads do not wait for one another.
 
-use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64, u16x32};
+use fearless_simd::{mask8x64, prelude::*, u8x64, u16x32};
 
 use super::block::{BLOCK, VIEW, equal};
 use super::number;
 use crate::engine::prefetch;
+
+/// Bytes that are read before their checks are looked at. If one fails, they are all read again.
+pub(super) const STRIDE: usize = 8 * BLOCK;
 
 /// How far a run has come. It is always at the start of a field.
 #[derive(Clone, Copy)]
@@ -61,86 +64,147 @@ pub(super) fn small_numbers<S: Simd, const GAPS: bool>(
     bytes: &[u8],
     (cells, flags): (&mut [u8], &mut [u8]),
     (shape, word): (Shape, &[u8]),
-    from: Cursor,
+    mut cursor: Cursor,
 ) -> Cursor {
-    let table =
-        |step: u8| u8x64::block_splat(u8x16::from_fn(simd, |digit| (digit as u8).saturating_mul(step)));
-    let (tens, hundreds, zero) = (table(10), table(100), u8x64::splat(simd, 0));
-    let Cursor { mut at, mut field, mut count } = from;
-    let (mut previous, mut previous_digits, mut previous_ends, mut spilled_letters) =
-        (zero, 0u64, u64::MAX, 0);
-    let mut previous_pairs = 0;
-    while let Some(view) = bytes.get(at..).and_then(<[u8]>::first_chunk::<VIEW>)
-        && let Some(out) = cells.get_mut(count..).and_then(<[u8]>::first_chunk_mut)
+    let tens = u8x64::load_array(simd, const { multiples(10) });
+    let (hundreds, zero) = (u8x64::load_array(simd, const { multiples(100) }), u8x64::splat(simd, 0));
+    let word = Word::new(word);
+    let (mut previous, mut unfinished) =
+        (Previous { values: zero, digits: 0, pairs: 0, ends: u64::MAX, word_end: 0 }, 0);
+    while let Some(views) = bytes.get(cursor.at..).and_then(<[u8]>::first_chunk::<{ STRIDE + VIEW }>)
+        && let Some(cells) =
+            cells.get_mut(cursor.count..).and_then(<[u8]>::first_chunk_mut::<{ STRIDE + BLOCK }>)
     {
-        prefetch(simd, view, 0);
-        let text = u8x64::from_slice(simd, &view[..BLOCK]);
-        let is_digit = (text - b'0').simd_lt(10);
-        let (digits, values) = (is_digit.to_bitmask(), is_digit.select(text - b'0', zero));
-        let after_digit = digits << 1 | previous_digits >> 63;
-        let pairs = digits & after_digit;
-        let after_pair = pairs << 1 | previous_pairs >> 63;
-        let (separators, row_ends) = (equal(text, shape.separator), equal(text, b'\n'));
-        let ends = separators | row_ends;
-        let after_end = if GAPS { ends << 1 | previous_ends >> 63 } else { !after_digit };
+        let (mut field, mut count, mut misspelt, mut excess) = (cursor.field, 0, 0, zero);
+        for view in (0..STRIDE).step_by(BLOCK).map(|start| &views[start..start + VIEW]) {
+            prefetch(simd, view, 0);
+            let text = u8x64::from_slice(simd, &view[..BLOCK]);
+            let is_digit = (text - b'0').simd_lt(10);
+            let (digits, values) = (is_digit.to_bitmask(), is_digit.select(text - b'0', zero));
+            let after_digit = digits << 1 | previous.digits >> 63;
+            let pairs = digits & after_digit;
+            let after_pair = pairs << 1 | previous.pairs >> 63;
+            let (separators, row_ends) = (equal(text, shape.separator), equal(text, b'\n'));
+            let ends = if GAPS { separators | row_ends } else { !digits };
 
-        let (mut letters, mut spill) = (spilled_letters, 0);
-        if GAPS && let [first, second, ..] = *word {
-            let holds =
-                |offset: usize, byte: u8| u8x64::from_slice(simd, &view[offset % 8..][..BLOCK]).simd_eq(byte);
-            let (last, length) = (word.len() - 1, word.len());
-            let is_word = holds(0, first)
-                & holds(1, second)
-                & holds(last - 1, word[last - 1])
-                & holds(last, word[last]);
-            let starts =
-                (is_word & (holds(length, shape.separator) | holds(length, b'\n'))).to_bitmask() & after_end;
-            let spans = u128::from(starts) * ((1 << length) - 1);
-            (letters, spill) = (letters | spans as u64, (spans >> 64) as u64);
+            misspelt |= pairs & (pairs << 2 | previous.pairs >> 62);
+            if GAPS {
+                let after_end = ends << 1 | previous.ends >> 63;
+                let (letters, after_word) = word.find(simd, view, after_end, &mut previous.word_end);
+                let may_be_empty = if shape.has_empty_fields { separators } else { 0 };
+                misspelt |=
+                    !(digits | ends | letters) | (after_word & !ends) | (ends & after_end & !may_be_empty);
+            } else {
+                misspelt |= ends & !((separators | row_ends) & after_digit);
+            }
+
+            // Each number is put together at the terminator after it.
+            let mut numbers = previous.values.slide::<63>(values);
+            if after_pair != 0 {
+                let second = previous.values.slide::<62>(values);
+                let second = if GAPS { number::masked(simd, after_digit, second) } else { second };
+                let third = number::masked(simd, ends & after_pair, previous.values.slide::<61>(values));
+                let below_hundred = numbers + tens.swizzle_dyn_within_blocks(second);
+                let whole_hundreds = hundreds.swizzle_dyn_within_blocks(third);
+                numbers = below_hundred + whole_hundreds;
+                excess |= third.saturating_sub(2) | (below_hundred.saturating_add(whole_hundreds) ^ numbers);
+            }
+            let Some(out) = cells[count % STRIDE..].first_chunk_mut() else { break };
+            number::pack(simd, numbers, ends, out);
+            if GAPS
+                && let Some(flags) = flags.get_mut(cursor.count + count..).and_then(<[u8]>::first_chunk_mut)
+            {
+                number::pack_flags(simd, !after_digit, ends, flags);
+            }
+            misspelt |= u64::from(!shape.advance(&mut field, ends, row_ends));
+            count += ends.count_ones() as usize;
+            previous = Previous { values, digits, pairs, ends, ..previous };
         }
-        let may_be_empty = if GAPS && shape.has_empty_fields { separators } else { 0 };
-        let misspelt = !(digits | ends | letters)
-            | (ends & after_end & !may_be_empty)
-            | (pairs & (pairs << 2 | previous_pairs >> 62));
-
-        // Each number is put together at the terminator after it.
-        let digit = |mask: u64, digits: u8x64<S>| mask8x64::from_bitmask(simd, mask).select(digits, zero);
-        let second = if GAPS {
-            digit(after_digit, previous.slide::<62>(values))
-        } else {
-            previous.slide::<62>(values)
-        };
-        let third = digit(ends & after_pair, previous.slide::<61>(values));
-        let below_hundred = previous.slide::<63>(values) + tens.swizzle_dyn_within_blocks(second);
-        let numbers = below_hundred + hundreds.swizzle_dyn_within_blocks(third);
-        let too_big = third.simd_gt(2) | numbers.simd_lt(below_hundred);
-        let Some(next_field) = shape.advance(field, ends, row_ends) else { break };
-        if misspelt | too_big.to_bitmask() != 0 {
+        if misspelt != 0 || excess.simd_ne(0).any_true() || field > shape.field_limit {
             break;
         }
-        number::pack(simd, numbers, ends, out);
-        if GAPS && let Some(flags) = flags.get_mut(count..).and_then(<[u8]>::first_chunk_mut) {
-            number::pack_flags(simd, !after_digit, ends, flags);
-        }
-        (at, field, count) = (at + BLOCK, next_field, count + ends.count_ones() as usize);
-        (previous, previous_digits, previous_ends, spilled_letters) = (values, digits, ends, spill);
-        previous_pairs = pairs;
+        cursor = Cursor { at: cursor.at + STRIDE, field, count: cursor.count + count };
+        unfinished = previous.ends.leading_zeros() as usize;
     }
-    Cursor { at: at - previous_ends.leading_zeros() as usize, field, count }
+    Cursor { at: cursor.at - unfinished, ..cursor }
+}
+
+/// A shuffle's table of each digit times `step`, up to 255.
+const fn multiples(step: u8) -> [u8; BLOCK] {
+    let (mut table, mut lane) = ([0; BLOCK], 0);
+    while lane < BLOCK {
+        table[lane] = (lane as u8 % 16).saturating_mul(step);
+        lane += 1;
+    }
+    table
+}
+
+/// What a block needs of the one before it.
+struct Previous<S: Simd> {
+    values: u8x64<S>,
+    digits: u64,
+    /// Digits that follow a digit.
+    pairs: u64,
+    ends: u64,
+    /// The byte after a word that runs on into this block.
+    word_end: u64,
+}
+
+/// A spelling of a missing cell, of 2 to 4 letters, or none.
+struct Word {
+    length: usize,
+    /// Offsets and their letters, some of them twice.
+    letters: [(usize, u8); 4],
+}
+
+impl Word {
+    #[inline(always)]
+    fn new(word: &[u8]) -> Self {
+        let letter = |offset: usize| (offset, word.get(offset).copied().unwrap_or(0));
+        let length = word.len();
+        Self {
+            length,
+            letters: [
+                letter(0),
+                letter(1),
+                letter(length.saturating_sub(2)),
+                letter(length.saturating_sub(1)),
+            ],
+        }
+    }
+
+    /// The letters of the words that start at `starts`, and the byte after each.
+    #[inline(always)]
+    fn find<S: Simd>(&self, simd: S, view: &[u8], starts: u64, word_end: &mut u64) -> (u64, u64) {
+        if self.length == 0 {
+            return (0, 0);
+        }
+        let mut is_word = mask8x64::splat(simd, true);
+        for (offset, letter) in self.letters {
+            is_word &= u8x64::from_slice(simd, &view[offset % 8..][..BLOCK]).simd_eq(letter);
+        }
+        let starts = starts & is_word.to_bitmask();
+        let carried = std::mem::replace(word_end, starts >> (BLOCK - self.length));
+        let afters = starts << self.length | carried;
+        (afters.wrapping_sub(starts | u64::from(carried != 0)), afters)
+    }
 }
 
 impl Shape {
+    /// Counts a block's fields, and says whether each row that ends in it has the right number.
     #[inline(always)]
-    fn advance(self, field: usize, ends: u64, mut row_ends: u64) -> Option<usize> {
+    fn advance(self, field: &mut usize, ends: u64, mut row_ends: u64) -> bool {
         // Fields from the start of the block's first row, so that no step waits for the last.
         let mut whole_rows = 0;
         while row_ends != 0 {
-            whole_rows += self.row_fields?;
-            if field + (ends & (row_ends ^ (row_ends - 1))).count_ones() as usize != whole_rows {
-                return None;
+            whole_rows += self.row_fields.unwrap_or(0);
+            if *field + (ends & (row_ends ^ (row_ends - 1))).count_ones() as usize != whole_rows {
+                return false;
             }
             row_ends &= row_ends - 1;
         }
-        Some(field + ends.count_ones() as usize - whole_rows).filter(|&field| field <= self.field_limit)
+        *field += ends.count_ones() as usize;
+        *field -= whole_rows;
+        true
     }
 }

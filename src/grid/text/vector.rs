@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use super::block::{Alphabet, BLOCK, Block, VIEW, equal};
 use super::plain::{self, Cursor, Shape};
-use super::{Place, Separator, State, TextReader, number};
+use super::{Place, Separator, State, TextReader, cell, number, scientific};
 use crate::engine::prefetch;
 use crate::grid::buffer::Spare;
 use crate::grid::{CellBuffer, GridError, Integer, Kind};
@@ -57,7 +57,7 @@ fn read_blocks<S: Simd, T: Integer>(
         row_fields,
         field_limit: rules.limit,
     };
-    let (mut place, mut streak) = (Place::Row, 0);
+    let (mut place, mut streak, mut patience) = (Place::Row, 0, 0);
     let refused = loop {
         let Some(cells) = spare.cells[count..].first_chunk_mut::<BLOCK>() else { break false };
         let Some(view) = bytes[at..].first_chunk::<VIEW>() else { break true };
@@ -68,7 +68,10 @@ fn read_blocks<S: Simd, T: Integer>(
         if alphabet.numbered && block.drop_numbers(text, field == 0).is_none() {
             break true;
         }
-        let Some(missing) = convert(simd, view, text, &block, alphabet, missing_word, cells) else {
+        let converted = convert(simd, view, text, &block, alphabet, missing_word, cells);
+        let Some(missing) =
+            (if converted.is_some() { converted } else { convert_tokens(view, block, alphabet, cells) })
+        else {
             break true;
         };
         let marks = block.starts | block.empties;
@@ -85,10 +88,14 @@ fn read_blocks<S: Simd, T: Integer>(
                 break true;
             };
             (at, field) = (first_cell, reader.dialect.labels);
+        } else if converted.is_none() && field >= reader.dialect.labels {
+            let end = scientific::read(simd, bytes, spare.cells, shape, Cursor { at, field, count });
+            spare.missing.iter_mut().take(end.count).skip(count).for_each(|flag| *flag = 0);
+            Cursor { at, field, count } = end;
         } else if T::KIND == Kind::U8 && block.is_plain(missing) && field >= reader.dialect.labels {
-            // One plain block in other text is no reason to try again at once.
+            // A run that ends early wastes a stride, so each such run makes the next wait longer.
             streak += 1;
-            if streak > 0 {
+            if streak > patience {
                 let cells = bytemuck::cast_slice_mut::<T, u8>(spare.cells);
                 let cursor = Cursor { at, field, count };
                 let end = if !spare.missing.is_empty() {
@@ -104,7 +111,8 @@ fn read_blocks<S: Simd, T: Integer>(
                 } else {
                     plain::small_numbers::<S, false>(simd, bytes, (cells, &mut []), (shape, &[]), cursor)
                 };
-                streak = if end.at - at < 2 * BLOCK { -8 } else { 0 };
+                patience = if end.at - at < 4 * plain::STRIDE { (2 * patience + 8).min(1 << 12) } else { 0 };
+                streak = 0;
                 Cursor { at, field, count } = end;
             }
         }
@@ -146,7 +154,7 @@ impl RowRules {
     }
 }
 
-/// Writes the block's cells, and returns where the missing ones start.
+/// Writes the block's cells if they are spelt simply, and returns where the missing ones start.
 #[inline(always)]
 fn convert<S: Simd, T: Integer>(
     simd: S,
@@ -179,15 +187,13 @@ fn convert<S: Simd, T: Integer>(
         (digits, others) = (digits & !fractions, others & !fractions);
     }
     if others != 0 {
-        return convert_tokens(view, block, alphabet, cells);
+        return None;
     }
 
     let lasts = digits & !(digits >> 1);
     let long = (0..3).fold(digits & (digits >> 1), |run, step| run & (run >> [1, 2, 4][step]));
     if T::KIND == Kind::U8 {
-        let Some(values) = number::bytes(simd, text, digits) else {
-            return convert_tokens(view, block, alphabet, cells);
-        };
+        let values = number::bytes(simd, text, digits)?;
         number::pack(
             simd,
             values,
@@ -213,7 +219,7 @@ fn convert<S: Simd, T: Integer>(
 #[inline(always)]
 fn convert_tokens<T: Integer>(
     view: &[u8; VIEW],
-    block: &Block,
+    block: Block,
     alphabet: Alphabet,
     cells: &mut [T; BLOCK],
 ) -> Option<u64> {
@@ -225,7 +231,7 @@ fn convert_tokens<T: Integer>(
         let value = if length == 0 {
             None
         } else {
-            number::token(view, start, length, block.digits >> start, alphabet.dot_groups)?
+            cell::parse(&view[start..start + length], alphabet.dot_groups).ok()?
         };
         missing |= u64::from(value.is_none()) << start;
         *cell = T::narrow(value.unwrap_or(0))?;

@@ -215,10 +215,6 @@ impl<S: Simd> Plane<'_, S> {
     fn opposite_pairs(self, start: usize, target: Option<u8>, words: &mut [u64]) -> bool {
         let [top, middle, bottom] = [start, start + self.stride, start + 2 * self.stride];
         let (count, mut any) = (words.len(), 0);
-        let mut mark = |index: usize, misses: u8x64<S>| {
-            words[index] = misses.simd_eq(0).to_bitmask();
-            any |= words[index];
-        };
         if let Some(sum) = target {
             // 171 is the inverse of 3 modulo 256.
             let (centre, pair) = (sum.wrapping_mul(171), sum.wrapping_mul(86));
@@ -228,7 +224,11 @@ impl<S: Simd> Plane<'_, S> {
                 count,
                 #[inline(always)]
                 |index, [a, b, c, e, g, h, i]| {
-                    mark(index, ((a + i) ^ pair) | ((b + h) ^ pair) | ((c + g) ^ pair) | (e ^ centre));
+                    mark_zeros(
+                        &mut words[index],
+                        &mut any,
+                        ((a + i) ^ pair) | ((b + h) ^ pair) | ((c + g) ^ pair) | (e ^ centre),
+                    );
                 },
             );
         } else {
@@ -240,7 +240,11 @@ impl<S: Simd> Plane<'_, S> {
                 #[inline(always)]
                 |index, [a, b, c, d, e, f, g, h, i]| {
                     let pair = e + e;
-                    mark(index, ((a + i) ^ pair) | ((b + h) ^ pair) | ((c + g) ^ pair) | ((d + f) ^ pair));
+                    mark_zeros(
+                        &mut words[index],
+                        &mut any,
+                        ((a + i) ^ pair) | ((b + h) ^ pair) | ((c + g) ^ pair) | ((d + f) ^ pair),
+                    );
                 },
             );
         }
@@ -274,6 +278,12 @@ impl<S: Simd> Plane<'_, S> {
         }
         Some(mask)
     }
+}
+
+#[inline(always)]
+fn mark_zeros<S: Simd>(word: &mut u64, any: &mut u64, misses: u8x64<S>) {
+    *word = misses.simd_eq(0).to_bitmask();
+    *any |= *word;
 }
 
 #[cold]
