@@ -12,7 +12,7 @@ def is_match(window: Grid, normal: bool) -> bool:
     for line in range(order):
         if window[line].sum() != total or window[:, line].sum() != total:
             return False
-    if np.trace(window) != total or np.trace(window[::-1]) != total:
+    if np.diag(window).sum() != total or np.diag(window[::-1]).sum() != total:
         return False
     return not normal or bool((np.sort(window.flatten()) == np.arange(1, order * order + 1)).all())
 

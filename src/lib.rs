@@ -1,4 +1,49 @@
 //! Finds magic squares in huge grids, and counts every magic square of an order.
+//!
+//! An [`Engine`] holds the threads and the instruction set. A [`Scan`] or an [`Enumerate`] is a
+//! request to run on it. With `default-features = false`, the command's dependencies are left out.
+//!
+//! # Scan a file
+//!
+//! ```
+//! use loshu::{Engine, Input, Scan};
+//!
+//! let engine = Engine::new();
+//! let summary = Scan::new(&engine).orders(3..=5).count(Input::path("data/sample.csv"))?;
+//! assert_eq!((summary.rows, summary.columns, summary.count()), (24, 32, 3));
+//! # Ok::<(), loshu::scan::ScanError>(())
+//! ```
+//!
+//! # Scan a slice without copying it
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use loshu::{Engine, Input, Scan};
+//!
+//! let cells: [u8; 12] = [0, 4, 9, 2, 0, 3, 5, 7, 0, 8, 1, 6];
+//! let mut corners = Vec::new();
+//! Scan::new(&Engine::new()).for_each(Input::cells(&cells, 4), |found| {
+//!     corners.push((found.position.row, found.position.column));
+//!     ControlFlow::Continue(())
+//! })?;
+//! assert_eq!(corners, [(0, 1)]);
+//! # Ok::<(), loshu::scan::ScanError>(())
+//! ```
+//!
+//! # Enumerate with a callback
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use loshu::{Engine, Enumerate};
+//!
+//! let mut dated_1514 = 0;
+//! Enumerate::new(&Engine::new(), 4).for_each(|square| {
+//!     dated_1514 += u32::from(square.cells()[13..15] == [15, 14]);
+//!     ControlFlow::Continue(())
+//! })?;
+//! assert_eq!(dated_1514, 32);
+//! # Ok::<(), loshu::enumerate::EnumerateError>(())
+//! ```
 
 pub mod engine;
 pub mod enumerate;
@@ -15,3 +60,8 @@ pub use enumerate::Enumerate;
 pub use grid::{Dtype, GridError, Input, ReadOptions};
 pub use scan::Scan;
 pub use square::{Class, Rules, Square, Values};
+
+/// Runs the README's Rust example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -81,8 +81,12 @@ pub fn admit(
 pub fn judge(new: &Report, old: &Report, is_paired: bool, tolerance: f64) -> Vec<Comparison> {
     let compare = |new: &Measurement| {
         let old = old.find(&new.workload, new.threads).filter(|old| old.version == new.version)?;
-        let ratio =
-            if is_paired { statistics::paired_ratio } else { statistics::ratio }(&new.seconds, &old.seconds);
+        let ratio = match (new.in_yardsticks(), old.in_yardsticks()) {
+            _ if is_paired => statistics::paired_ratio(&new.seconds, &old.seconds),
+            // The machine may have been busier for all of one run, which its own samples cannot show.
+            (Some(new), Some(old)) => statistics::ratio(&new, &old),
+            _ => statistics::ratio(&new.seconds, &old.seconds),
+        };
         Some(Comparison {
             workload: new.workload.clone(),
             threads: new.threads,
@@ -123,6 +127,20 @@ mod tests {
         };
         assert_eq!(verdict(spoiled(1.0, 9.0), QUIET), Verdict::Same);
         assert_eq!(verdict(spoiled(1.3, 0.5), QUIET), Verdict::Slower);
+    }
+
+    #[test]
+    fn the_yardstick_tells_a_slow_machine_from_a_slow_build() {
+        let report = |build: f64, machine: f64| {
+            let (seconds, yardstick_seconds) =
+                (QUIET.map(|time| time * build * machine).into(), vec![machine; 10]);
+            Report::new(
+                Machine::default(),
+                vec![Measurement { seconds, yardstick_seconds, ..Measurement::default() }],
+            )
+        };
+        assert_eq!(judge(&report(1.0, 1.3), &report(1.0, 1.0), false, 0.1)[0].verdict, Verdict::Same);
+        assert_eq!(judge(&report(1.3, 1.0), &report(1.0, 1.3), false, 0.1)[0].verdict, Verdict::Slower);
     }
 
     #[test]

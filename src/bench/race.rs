@@ -27,7 +27,7 @@ pub fn race(
                 let report =
                     reports[side].get_or_insert_with(|| Report { results: Vec::new(), ..turn.clone() });
                 for mut result in turn.results {
-                    result.seconds = vec![result.median()];
+                    (result.seconds, result.yardstick_seconds) = (vec![result.median()], Vec::new());
                     match report.results.iter_mut().find(|known| known.name() == result.name()) {
                         Some(known) => known.seconds.extend(result.seconds),
                         None => report.results.push(result),

@@ -31,6 +31,8 @@ pub struct Measurement {
     pub threads: usize,
     /// Each sample: the time for one unit of work.
     pub seconds: Vec<f64>,
+    /// After each sample: the time for a fixed piece of work that is not loshu's.
+    pub yardstick_seconds: Vec<f64>,
     /// The squares that one unit counts, and the bytes that it scans.
     pub answer: u64,
     pub bytes: Option<u64>,
@@ -101,6 +103,19 @@ impl Measurement {
 
     pub fn median(&self) -> f64 {
         statistics::median(&self.seconds)
+    }
+
+    /// Each sample as a multiple of the yardstick's time after it, if all have one.
+    pub fn in_yardsticks(&self) -> Option<Vec<f64>> {
+        let is_whole = self.yardstick_seconds.len() == self.seconds.len()
+            && self.yardstick_seconds.iter().all(|&time| time > 0.0);
+        is_whole.then(|| {
+            self.seconds
+                .iter()
+                .zip(&self.yardstick_seconds)
+                .map(|(time, yardstick)| time / yardstick)
+                .collect()
+        })
     }
 
     /// Bytes a second for a scan, and squares a second for a count.

@@ -12,8 +12,8 @@ use super::{Machine, Measurement, Report, Workload, statistics};
 
 /// Samples that every pairing gets, however slow it is.
 const LEAST_SAMPLES: usize = 3;
-/// The read bandwidth is sampled for this share of a scan's time.
-const READ_SHARE: u32 = 5;
+/// The yardstick and the read bandwidth each get this share of a sample's time.
+const SIDE_SHARE: u32 = 6;
 
 pub struct Sweep {
     pub workloads: Vec<Workload>,
@@ -34,6 +34,7 @@ struct Pairing<'a> {
     cpu_seconds: Option<f64>,
     seconds: Vec<f64>,
     read_rates: Vec<f64>,
+    yardstick: Vec<f64>,
 }
 
 impl Sweep {
@@ -78,6 +79,7 @@ impl<'a> Pairing<'a> {
             cpu_seconds: Some(0.0),
             seconds: Vec::new(),
             read_rates: Vec::new(),
+            yardstick: Vec::new(),
         }
     }
 
@@ -96,12 +98,15 @@ impl<'a> Pairing<'a> {
             .map(|(total, (start, end))| total + end - start);
         self.seconds.push(1.0 / (rates.iter().sum::<f64>() * prepared.units as f64));
 
+        let start = Instant::now();
+        let rates = side_by_side(threads, |_| runs_per_second(start, slice / SIDE_SHARE, yardstick))?;
+        self.yardstick.push(1.0 / rates.iter().sum::<f64>());
         if !prepared.data().is_empty() {
             let (start, share) = (Instant::now(), prepared.data().len() / threads);
             let rates = side_by_side(threads, |lane| {
                 let (engine, bytes) =
                     (Engine::new().with_simd(simd)?, &prepared.data()[lane * share..][..share]);
-                runs_per_second(start, slice / READ_SHARE, || {
+                runs_per_second(start, slice / SIDE_SHARE, || {
                     black_box(engine.read_through(black_box(bytes)));
                     Ok(())
                 })
@@ -122,8 +127,27 @@ impl<'a> Pairing<'a> {
             read_bytes_per_second: (!data.is_empty()).then(|| statistics::median(&self.read_rates)),
             cpus_used: self.cpu_seconds.map(|seconds| seconds / self.spent.as_secs_f64()),
             seconds: self.seconds,
+            yardstick_seconds: self.yardstick,
         }
     }
+}
+
+/// Work that no change to loshu touches, so its time shows only how fast the machine is just now.
+fn yardstick() -> anyhow::Result<()> {
+    fn queens(columns: u8, falling: u8, rising: u8) -> u32 {
+        let (mut free, mut count) = (!(columns | falling | rising), u32::from(columns == u8::MAX));
+        while free != 0 {
+            let queen = free & free.wrapping_neg();
+            count += queens(columns | queen, (falling | queen) << 1, (rising | queen) >> 1);
+            free ^= queen;
+        }
+        count
+    }
+    anyhow::ensure!(
+        queens(black_box(0), 0, 0) == 92,
+        "the eight queens came out wrong; suspect this machine's CPU"
+    );
+    Ok(())
 }
 
 /// Repeats `run` at least once, until `slice` has passed since `start`.

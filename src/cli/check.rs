@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::options::{EngineOptions, Format, OutputOptions, ReadingOptions, RuleOptions};
 use super::output::Output;
+use super::progress::{Meter, Unit};
 use super::render::{csv_record, file_name, inert, json_line, plural, printable};
 use super::{Status, note};
 
@@ -109,15 +110,18 @@ impl Verdict {
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let (rules, name) = (args.rules.rules(), printable(&file_name(&args.file)));
-    args.engine.engine()?;
+    let progress = args.engine.engine()?.progress().clone();
     rules.validate(1..=usize::MAX)?;
     let mut out = Output::open(args.output.output.as_deref(), std::slice::from_ref(&args.file))?;
     let mut blocks = Blocks::new(args.reading.input(&args.file)).context(name.clone())?;
     let (mut count, mut failed) = (0u64, 0u64);
+    progress.start(blocks.position().1);
+    let meter = Meter::start(&progress, args.engine.progress, Unit::Bytes);
     while let Some(block) = blocks.next_block().with_context(|| name.clone())? {
         count += 1;
         let verdict =
             Verdict::new(count, block.line, Square::new(block.cells).context("a block is square")?, rules);
+        progress.advance(blocks.position().0.saturating_sub(progress.done()));
         failed += u64::from(!verdict.ok);
         match args.output.format {
             Format::Text => verdict.write_text(&mut out, rules),
@@ -125,6 +129,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
             Format::Json => json_line(&mut out, &verdict),
         }?;
     }
+    drop(meter);
     out.finish()?;
     if count > 1 {
         note(format_args!("{}: {} ok, {failed} not", plural(count, "square"), count - failed));

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::bail;
 use serde::Deserialize;
 
-use super::options::OutputOptions;
+use super::options::{EngineOptions, OutputOptions};
 use super::output::Output;
+use super::progress::{Meter, Unit};
 use super::shard::Reports;
 use super::{Status, enumerate, scan};
 
@@ -22,9 +23,11 @@ pub struct Args {
     reports: Vec<PathBuf>,
     /// Exit 1 unless the total is N
     #[arg(long, value_name = "N")]
-    expect: Option<u128>,
+    pub expect: Option<u128>,
     #[command(flatten)]
     output: OutputOptions,
+    #[command(flatten)]
+    engine: EngineOptions,
 }
 
 #[derive(Deserialize)]
@@ -33,7 +36,9 @@ struct AnyJob {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let reports = Reports::read(&args.reports)?;
+    let engine = args.engine.engine()?;
+    let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Bytes);
+    let reports = Reports::read(&args.reports, engine.progress().clone())?;
     let out = Output::open(args.output.output.as_deref(), &args.reports)?;
     match reports.job::<AnyJob>()?.command.as_str() {
         "scan" => scan::sharded::merge(&reports, out, args.output.format, args.expect),

@@ -51,10 +51,21 @@ enum Status {
     Failed = 1,
     /// Bad input, bad usage or an I/O error, already reported.
     Error = 2,
+    /// The reader left before a gate was decided. A shell reports SIGPIPE so.
+    Undecided = 141,
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    let is_gate = match &command {
+        Command::Scan(scan::Args { expect, .. })
+        | Command::Enumerate(enumerate::Args { expect, .. })
+        | Command::Merge(merge::Args { expect, .. }) => expect.is_some(),
+        Command::Bench(args) => args.baseline.is_some() || args.against.is_some(),
+        Command::Check(_) => true,
+        _ => false,
+    };
+    let outcome = match command {
         Command::Scan(args) => scan::run(args),
         Command::Enumerate(args) => enumerate::run(args),
         Command::Check(args) => check::run(args),
@@ -67,7 +78,7 @@ pub fn main() -> ExitCode {
     };
     let status = outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
-            return Status::Success;
+            return if is_gate { Status::Undecided } else { Status::Success };
         }
         note(format_args!("{error:#}"));
         Status::Error

@@ -15,7 +15,7 @@ pub struct Output(BufWriter<Destination>);
 
 enum Destination {
     Stdout,
-    /// A device or a FIFO, which cannot be replaced.
+    /// A device, a FIFO or a standard stream, which cannot be replaced.
     Direct(File, PathBuf),
     Draft {
         file: File,
@@ -76,9 +76,13 @@ impl Destination {
             if !existing.is_file() {
                 return Ok(Self::Direct(file, target));
             }
-            let handle = Handle::from_file(file)?;
+            let handle = Handle::from_file(file.try_clone()?)?;
             if inputs.iter().filter_map(|input| input_handle(input)).any(|input| input == handle) {
                 bail!("it is also an input; choose another name");
+            }
+            // `/dev/stdout` may lead to a log that the shell appends to.
+            if [Handle::stdout(), Handle::stderr()].into_iter().flatten().any(|stream| stream == handle) {
+                return Ok(Self::Direct(file, target));
             }
             // Through a link, replace the file and keep the link.
             target = fs::canonicalize(path)?;

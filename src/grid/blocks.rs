@@ -78,6 +78,11 @@ impl<'a> Blocks<'a> {
         Ok(blocks)
     }
 
+    /// The bytes of the input that have been read, and how many there are, if that is known.
+    pub fn position(&self) -> (u64, Option<u64>) {
+        (self.source.consumed().unwrap_or(self.at as u64), self.source.watch.size)
+    }
+
     /// The next grid. An input with none is an error.
     pub fn next_block(&mut self) -> Result<Option<Block<'_>>, GridError> {
         let line = if std::mem::take(&mut self.is_single) {

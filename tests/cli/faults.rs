@@ -91,6 +91,20 @@ fn a_reader_that_leaves_ends_the_work_quietly() {
 }
 
 #[test]
+fn a_gate_whose_reader_leaves_does_not_pass() {
+    let outcome = Shell::new().run("loshu enumerate 5 --list --expect 1 | head -1; exit $PIPESTATUS");
+    assert_eq!((outcome.code, &outcome.stderr[..]), (Some(141), ""));
+}
+
+#[test]
+fn output_to_stdout_by_name_keeps_a_log() {
+    assert_eq!(
+        Shell::new().ok("echo old > log; loshu enumerate 3 -o /dev/stdout >> log; cat log"),
+        "old\n8\n"
+    );
+}
+
+#[test]
 fn a_signal_leaves_the_old_output() {
     let shell = Shell::new();
     for (name, number) in [("INT", 2), ("TERM", 15)] {

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(short = 'j', long, value_name = "N,…", value_delimiter = ',')]
     threads: Vec<usize>,
     /// Time for each workload at each thread count
-    #[arg(long, value_name = "S", default_value = "3", value_parser = parse_seconds)]
+    #[arg(long, value_name = "S", default_value = "2.5", value_parser = parse_seconds)]
     seconds: Duration,
     /// How many samples that time is split into; outside a gate, a slow workload may give only 3
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=SAMPLE_LIMIT as i64))]
@@ -50,10 +50,10 @@ pub struct Args {
     simd: Option<SimdLevel>,
     /// Exit 1 if this build is slower than an earlier JSON report from this kind of machine
     #[arg(long, value_name = "REPORT", help_heading = "Comparing")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
     /// Exit 1 if this build is slower than another, run in turn with it
     #[arg(long, value_name = "PROGRAM", help_heading = "Comparing")]
-    against: Option<PathBuf>,
+    pub against: Option<PathBuf>,
     /// By how much a gate lets this build be slower
     #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_percent, requires = "reference", help_heading = "Comparing")]
     tolerance: f64,

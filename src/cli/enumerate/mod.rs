@@ -40,7 +40,7 @@ pub struct Args {
     limit: Option<u64>,
     /// Exit 1 unless the count is N
     #[arg(long, value_name = "N", conflicts_with = "shard")]
-    expect: Option<u128>,
+    pub expect: Option<u128>,
     /// Run a job even if it looks hopeless
     #[arg(long)]
     force: bool,

@@ -44,7 +44,7 @@ pub struct Args {
     largest: bool,
     /// Exit 1 unless the total is N
     #[arg(long, value_name = "N", conflicts_with = "shard")]
-    expect: Option<u128>,
+    pub expect: Option<u128>,
     /// Also draw where the matches lie
     #[arg(long, value_name = "FILE.svg", conflicts_with = "shard")]
     plot: Option<PathBuf>,

@@ -5,8 +5,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use loshu::engine::Progress;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -23,6 +25,7 @@ const RECORD_START: &[u8] = b"{\"part\":";
 /// Every shard of one job, in order.
 pub struct Reports {
     shards: Vec<Report>,
+    progress: Arc<Progress>,
     /// Copies of streams, since records are read a second time.
     _spools: Vec<NamedTempFile>,
 }
@@ -37,7 +40,7 @@ struct Report {
 
 impl Reports {
     /// A file, or stdin for `-`, may hold several reports one after another.
-    pub fn read(paths: &[PathBuf]) -> anyhow::Result<Self> {
+    pub fn read(paths: &[PathBuf], progress: Arc<Progress>) -> anyhow::Result<Self> {
         let (mut shards, mut spools) = (Vec::new(), Vec::new());
         for path in paths {
             let name = printable(&file_name(path));
@@ -60,7 +63,10 @@ impl Reports {
         }
         shards.sort_by_key(|report| report.closing.shard);
         ensure_complete(&shards)?;
-        Ok(Self { shards, _spools: spools })
+        progress.start(Some(
+            shards.iter().flat_map(|report| report.parts.values()).map(|range| range.end - range.start).sum(),
+        ));
+        Ok(Self { shards, progress, _spools: spools })
     }
 
     pub fn job<Job: DeserializeOwned>(&self) -> anyhow::Result<Job> {
@@ -102,6 +108,7 @@ impl Reports {
             line.clear();
             let length = file.read_until(b'\n', &mut line)?;
             reader = Some(Ok(file));
+            self.progress.advance(length as u64);
             Ok(if length == 0 { None } else { Some(serde_json::from_slice(&line)?) })
         };
         std::iter::from_fn(move || {

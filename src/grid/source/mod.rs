@@ -114,6 +114,11 @@ impl<'a> Source<'a> {
         Ok(self.head(range.end)?.get(range.start..).unwrap_or_default())
     }
 
+    /// The bytes that a stream has read, before any decompression.
+    pub fn consumed(&self) -> Option<u64> {
+        if let Store::Stream(stream) = &self.store { Some(stream.consumed.load(Relaxed)) } else { None }
+    }
+
     /// Lets go of the first `length` bytes, and returns by how much that moves the offsets of the rest.
     pub fn discard(&mut self, length: usize) -> usize {
         match &mut self.store {

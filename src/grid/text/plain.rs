@@ -58,8 +58,9 @@ pub(super) fn single_digits<S: Simd>(
 }
 
 /// Reads numbers of one to three digits. With `GAPS`, also empty fields and `word`, as missing cells.
+/// With `PADDED`, also a space before a number and `.0` after it.
 #[inline(always)]
-pub(super) fn small_numbers<S: Simd, const GAPS: bool>(
+pub(super) fn small_numbers<S: Simd, const GAPS: bool, const PADDED: bool>(
     simd: S,
     bytes: &[u8],
     (cells, flags): (&mut [u8], &mut [u8]),
@@ -69,8 +70,10 @@ pub(super) fn small_numbers<S: Simd, const GAPS: bool>(
     let tens = u8x64::load_array(simd, const { multiples(10) });
     let (hundreds, zero) = (u8x64::load_array(simd, const { multiples(100) }), u8x64::splat(simd, 0));
     let word = Word::new(word);
-    let (mut previous, mut unfinished) =
-        (Previous { values: zero, digits: 0, pairs: 0, ends: u64::MAX, word_end: 0 }, 0);
+    let (mut previous, mut unfinished) = (
+        Previous { values: zero, digits: 0, pairs: 0, terminators: u64::MAX, points: 0, word_end: 0 },
+        (0, 0),
+    );
     while let Some(views) = bytes.get(cursor.at..).and_then(<[u8]>::first_chunk::<{ STRIDE + VIEW }>)
         && let Some(cells) =
             cells.get_mut(cursor.count..).and_then(<[u8]>::first_chunk_mut::<{ STRIDE + BLOCK }>)
@@ -80,25 +83,33 @@ pub(super) fn small_numbers<S: Simd, const GAPS: bool>(
             prefetch(simd, view, 0);
             let text = u8x64::from_slice(simd, &view[..BLOCK]);
             let is_digit = (text - b'0').simd_lt(10);
-            let (digits, values) = (is_digit.to_bitmask(), is_digit.select(text - b'0', zero));
+            let points = if PADDED { equal(text, b'.') } else { 0 };
+            let fractions = points << 1 | previous.points >> 63;
+            let (digits, values) = (is_digit.to_bitmask() & !fractions, is_digit.select(text - b'0', zero));
             let after_digit = digits << 1 | previous.digits >> 63;
             let pairs = digits & after_digit;
             let after_pair = pairs << 1 | previous.pairs >> 63;
             let (separators, row_ends) = (equal(text, shape.separator), equal(text, b'\n'));
-            let ends = if GAPS { separators | row_ends } else { !digits };
+            let terminators = if GAPS || PADDED { separators | row_ends } else { !digits };
+            let (mut ends, after_end) = (terminators, terminators << 1 | previous.terminators >> 63);
 
             misspelt |= pairs & (pairs << 2 | previous.pairs >> 62);
             if GAPS {
-                let after_end = ends << 1 | previous.ends >> 63;
                 let (letters, after_word) = word.find(simd, view, after_end, &mut previous.word_end);
                 let may_be_empty = if shape.has_empty_fields { separators } else { 0 };
                 misspelt |=
                     !(digits | ends | letters) | (after_word & !ends) | (ends & after_end & !may_be_empty);
+            } else if PADDED {
+                let (after_fraction, spaces) =
+                    (points << 2 | previous.points >> 62, equal(text, b' ') & after_end);
+                ends = points | (terminators & !after_fraction);
+                misspelt |= !(digits | terminators | points | fractions | spaces) | (ends & !after_digit);
+                misspelt |= (fractions & !equal(text, b'0')) | (after_fraction & !terminators);
             } else {
                 misspelt |= ends & !((separators | row_ends) & after_digit);
             }
 
-            // Each number is put together at the terminator after it.
+            // Each number is put together at the byte after it.
             let mut numbers = previous.values.slide::<63>(values);
             if after_pair != 0 {
                 let second = previous.values.slide::<62>(values);
@@ -118,15 +129,21 @@ pub(super) fn small_numbers<S: Simd, const GAPS: bool>(
             }
             misspelt |= u64::from(!shape.advance(&mut field, ends, row_ends));
             count += ends.count_ones() as usize;
-            previous = Previous { values, digits, pairs, ends, ..previous };
+            previous = Previous { values, digits, pairs, terminators, points, ..previous };
         }
         if misspelt != 0 || excess.simd_ne(0).any_true() || field > shape.field_limit {
             break;
         }
         cursor = Cursor { at: cursor.at + STRIDE, field, count: cursor.count + count };
-        unfinished = previous.ends.leading_zeros() as usize;
+        // The field that is not finished will be read again, even if its point has passed.
+        let bytes = previous.terminators.leading_zeros();
+        unfinished = (bytes as usize, usize::from(previous.points.leading_zeros() < bytes));
     }
-    Cursor { at: cursor.at - unfinished, ..cursor }
+    Cursor {
+        at: cursor.at - unfinished.0,
+        field: cursor.field - unfinished.1,
+        count: cursor.count - unfinished.1,
+    }
 }
 
 /// A shuffle's table of each digit times `step`, up to 255.
@@ -145,7 +162,8 @@ struct Previous<S: Simd> {
     digits: u64,
     /// Digits that follow a digit.
     pairs: u64,
-    ends: u64,
+    terminators: u64,
+    points: u64,
     /// The byte after a word that runs on into this block.
     word_end: u64,
 }

@@ -27,6 +27,7 @@ fn cell(random: &mut Random, style: usize) -> String {
         2 => format!("{}{}", random.pick(&["", "-"]), digits(random, 9)),
         3 => format!("{}{}", random.pick(&["", "-", "+", "00"]), digits(random, 18)),
         4 => format!("{}{}", random.below(256), random.pick(&[".0", ".", ".00"])),
+        8 => format!("{}{}", random.below(256), random.pick(&[".0", ".0", ""])),
         5 => format!(
             "{:.*}e+0{}",
             random.pick(&[3, 6, 8, 9, 12, 16, 18, 23]),
@@ -51,6 +52,7 @@ fn sample(random: &mut Random) -> (Dialect, usize, Vec<u8>) {
         (Some(b','), ","),
         (Some(b','), ","),
         (Some(b','), " , "),
+        (Some(b','), ", "),
         (Some(b';'), ";"),
         (Some(b'\t'), "\t"),
         (None, " "),
@@ -70,7 +72,7 @@ fn sample(random: &mut Random) -> (Dialect, usize, Vec<u8>) {
     }
     let (width, style, gaps, quote) = (
         random.pick(&[1, 3, 8, 40, 400]),
-        random.below(9),
+        random.below(10),
         random.one_in(4),
         random.pick(&["", "", "\"", "r"]),
     );

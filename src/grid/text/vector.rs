@@ -92,26 +92,43 @@ fn read_blocks<S: Simd, T: Integer>(
             let end = scientific::read(simd, bytes, spare.cells, shape, Cursor { at, field, count });
             spare.missing.iter_mut().take(end.count).skip(count).for_each(|flag| *flag = 0);
             Cursor { at, field, count } = end;
-        } else if T::KIND == Kind::U8 && block.is_plain(missing) && field >= reader.dialect.labels {
+        } else if T::KIND == Kind::U8 && field >= reader.dialect.labels {
             // A run that ends early wastes a stride, so each such run makes the next wait longer.
             streak += 1;
             if streak > patience {
                 let cells = bytemuck::cast_slice_mut::<T, u8>(spare.cells);
                 let cursor = Cursor { at, field, count };
-                let end = if !spare.missing.is_empty() {
-                    plain::small_numbers::<S, true>(
+                let (has_flags, is_plain) = (!spare.missing.is_empty(), block.is_plain(missing));
+                let end = if has_flags && is_plain {
+                    plain::small_numbers::<S, true, false>(
                         simd,
                         bytes,
                         (cells, spare.missing),
                         (shape, missing_word),
                         cursor,
                     )
+                } else if has_flags {
+                    cursor
+                } else if !is_plain {
+                    plain::small_numbers::<S, false, true>(
+                        simd,
+                        bytes,
+                        (cells, &mut []),
+                        (shape, &[]),
+                        cursor,
+                    )
                 } else if block.digits == 0x5555_5555_5555_5555 && reader.fields > 4 * BLOCK {
                     plain::single_digits(simd, bytes, cells, shape, cursor)
                 } else {
-                    plain::small_numbers::<S, false>(simd, bytes, (cells, &mut []), (shape, &[]), cursor)
+                    plain::small_numbers::<S, false, false>(
+                        simd,
+                        bytes,
+                        (cells, &mut []),
+                        (shape, &[]),
+                        cursor,
+                    )
                 };
-                patience = if end.at - at < 4 * plain::STRIDE { (2 * patience + 8).min(1 << 12) } else { 0 };
+                patience = if end.at - at < 4 * plain::STRIDE { (4 * patience + 8).min(1 << 12) } else { 0 };
                 streak = 0;
                 Cursor { at, field, count } = end;
             }

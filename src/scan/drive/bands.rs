@@ -12,6 +12,10 @@ use crate::scan::worker::{Job, Piece, Worker, conclude};
 pub(in crate::scan) fn size(job: &Job<'_>, view: View<'_>) -> Option<usize> {
     let (row, sizes) = (view.row_bytes()?, job.sizes);
     let least = row.checked_mul(8 * job.reach() + 1).filter(|&least| least <= sizes.band_limit)?;
+    // Decompression is the serial part, and runs faster into a buffer that stays in cache.
+    if view.detected().compression.is_some() {
+        return Some(least.max(sizes.task_bytes / 4));
+    }
     Some((6 * least).min(4 * sizes.task_bytes).max(least).max(sizes.task_bytes))
 }
 
