@@ -99,6 +99,8 @@ fn read_blocks<S: Simd, T: Integer>(
                 let cells = bytemuck::cast_slice_mut::<T, u8>(spare.cells);
                 let cursor = Cursor { at, field, count };
                 let (has_flags, is_plain) = (!spare.missing.is_empty(), block.is_plain(missing));
+                let is_single =
+                    !has_flags && block.digits == 0x5555_5555_5555_5555 && reader.fields > 4 * BLOCK;
                 let end = if has_flags && is_plain {
                     plain::small_numbers::<S, true, false>(
                         simd,
@@ -117,7 +119,7 @@ fn read_blocks<S: Simd, T: Integer>(
                         (shape, &[]),
                         cursor,
                     )
-                } else if block.digits == 0x5555_5555_5555_5555 && reader.fields > 4 * BLOCK {
+                } else if is_single {
                     plain::single_digits(simd, bytes, cells, shape, cursor)
                 } else {
                     plain::small_numbers::<S, false, false>(
@@ -128,7 +130,11 @@ fn read_blocks<S: Simd, T: Integer>(
                         cursor,
                     )
                 };
-                patience = if end.at - at < 4 * plain::STRIDE { (4 * patience + 8).min(1 << 12) } else { 0 };
+                patience = if !is_single && end.at - at < 4 * plain::STRIDE {
+                    (4 * patience + 8).min(1 << 12)
+                } else {
+                    0
+                };
                 streak = 0;
                 Cursor { at, field, count } = end;
             }
