@@ -184,6 +184,7 @@ fn nested_lists() {
     is_refused("[[1, 2, ..., 4],\n [1, 2, ..., 4]]", "`...`");
     is_refused("[[1 2]\n ...\n [1 2]]", "`...`");
     is_refused("[[1, 2], [3]]", "ragged");
+    is_refused("[[1, \"2], [3, 4\"]]", "`\"2` has a quote that is not closed");
     is_refused("[[1,,2], [3,4,5]]", "null");
     is_refused("[[[1, 2]]]", "two dimensions");
     is_refused("[".repeat(1 << 20), "two dimensions");

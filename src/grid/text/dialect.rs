@@ -191,7 +191,7 @@ impl Dialect {
             } else if byte == b'"' && may_quote {
                 quoted = !quoted;
             } else if quoted {
-                if is_line_end(byte) {
+                if is_line_end(byte) || self.ends_row(byte) {
                     return field(at, End::UnclosedQuote, at);
                 }
             } else if self.ends_row(byte) {
