@@ -259,7 +259,12 @@ impl Dialect {
         };
         // The last row has no boundary after it, which keeps the closing brackets in one chunk.
         let row_follows = |&after: &usize| bytes.get(self.skip_joint(bytes, after)) == Some(&open);
-        memchr_iter(close, rest).map(|at| from + at + 1).find(row_follows)
+        let closes_grid = |at: usize| {
+            bytes[..at].iter().rfind(|&&byte| byte != b',' && !self.is_blank(byte)) == Some(&close)
+        };
+        memchr_iter(close, rest)
+            .map(|at| from + at + 1)
+            .find(|after| row_follows(after) && !closes_grid(after - 1))
     }
 
     /// The offset after `count` more rows, from a boundary.

@@ -10,6 +10,7 @@ use crate::grid::{CellBuffer, Kind};
 /// By how many fields a row of bare separators may miss the width. Without a bound, a few bytes
 /// could stand for any number of cells.
 const BARE_ROW_SLACK: usize = 64;
+const MORE_FOLLOWS: &str = "more follows the last closing bracket; keep one grid in a file";
 
 impl<'a> TextReader<'a> {
     /// Reads one field, or what lies between two rows.
@@ -33,9 +34,7 @@ impl<'a> TextReader<'a> {
         let unclosed =
             || Fault::at(self.at.saturating_sub(1), None, "the input ends before its brackets close");
         match (self.state.place, self.dialect.rows) {
-            (Place::Closed, _) if !self.ends_input => {
-                Err(Fault::at(self.at, None, "more follows the last closing bracket"))
-            }
+            (Place::Closed, _) if !self.ends_input => Err(Fault::at(self.at, None, MORE_FOLLOWS)),
             _ if !self.ends_input => Ok(()),
             (Place::Row, Rows::Brackets { .. }) | (Place::Between, Rows::Brackets { nested: true, .. }) => {
                 Err(unclosed())
@@ -239,11 +238,7 @@ impl<'a> TextReader<'a> {
         let has_cells = line.iter().any(|byte| b"[]{}".contains(byte))
             || (line.iter().any(u8::is_ascii_digit) && !line.iter().any(|byte| b"=#".contains(byte)));
         if has_cells {
-            return Err(Fault::at(
-                self.at,
-                None,
-                "more follows the last closing bracket; keep one grid in a file",
-            ));
+            return Err(Fault::at(self.at, None, MORE_FOLLOWS));
         }
         self.at += line.len();
         Ok(())
