@@ -26,7 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let (order, format, square, engine) =
         (args.order, args.output.format, Construction::new(args.order)?, args.engine.engine()?);
     let mut out = Output::open(args.output.output.as_deref(), &[])?;
-    let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Tasks);
+    let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Steps);
     let width = (order * order).ilog10() as usize + 1;
     if format == Format::Json {
         write!(out, "{{\"order\":{order},\"sum\":{},\"cells\":[", magic_constant(order))?;

@@ -66,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let Args { rows, columns, range, plant: planted, order, seed, .. } = args;
     let ((encoding, compression), engine) = (format_of(&args.output)?, args.engine.engine()?);
     let mut out = Output::open(Some(&args.output), &[])?;
-    let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Tasks);
+    let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Steps);
     match (Dump { rows, columns, range, planted, order, seed }).write(
         &engine,
         encoding,

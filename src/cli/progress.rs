@@ -29,7 +29,7 @@ pub enum When {
 #[derive(Clone, Copy)]
 pub enum Unit {
     Bytes,
-    Tasks,
+    Steps,
     Rounds,
 }
 
@@ -94,7 +94,7 @@ fn describe(progress: &Progress, unit: Unit, elapsed: Duration) -> String {
     let amount = |work: u64| match unit {
         Unit::Bytes => BinaryBytes(work).to_string(),
         Unit::Rounds => format!("{work} rounds"),
-        Unit::Tasks => format!("{} tasks", HumanCount(work)),
+        Unit::Steps => format!("{} steps", HumanCount(work)),
     };
     let done = progress.done();
     let rate = done as f64 / elapsed.as_secs_f64();

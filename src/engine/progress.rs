@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-/// Work done and work in all, in the job's own unit: bytes for a scan, tasks for a search.
+/// Work done and work in all, in the job's own unit: bytes for a scan, steps for a search.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,

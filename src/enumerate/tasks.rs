@@ -17,6 +17,10 @@ pub(super) trait Tasks: Sync {
     fn count(&self) -> usize;
     /// Whether the size of the tasks drifts with their number, so that progress in order misleads.
     fn is_uneven(&self) -> bool;
+    /// The task's share of the progress, where its size is known beforehand.
+    fn weight(&self, _task: usize) -> u64 {
+        1
+    }
     /// A runner with one thread's working memory.
     fn runner(&self) -> Box<Runner<'_>>;
 }
@@ -37,15 +41,17 @@ pub(super) fn run(
         .find(|&stride| gcd(stride as i128, count as i128) == 1)
         .filter(|_| on_squares.is_none() && tasks.is_uneven());
     let turns = (shard.index() as usize..count).step_by(shard.count() as usize);
-    engine.progress().start(Some(turns.len() as u64));
+    let numbers =
+        turns.map(|turn| stride.map_or(turn, |stride| (turn as u64 * stride as u64 % count as u64) as usize));
+    engine.progress().start(Some(numbers.clone().map(|task| tasks.weight(task)).sum()));
     let mut total = 0;
     engine.run(
-        turns.map(|turn| (turn as u64 * stride.unwrap_or(1) as u64 % count as u64) as usize),
+        numbers,
         || tasks.runner(),
         |runner, task, outlet| {
             let mut out = Yield::new(outlet, task);
             let count = runner(task, &mut out)?;
-            engine.progress().advance(1);
+            engine.progress().advance(tasks.weight(task));
             out.flush().and_then(|()| outlet.emit(Piece::Done(count), 0))
         },
         |piece| match (piece, &mut on_squares) {

@@ -160,7 +160,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         request = request.numbers(numbers.iter().copied());
     }
     let (shard, out) = args.shard.open(args.output.output.as_deref(), args.given_file.as_slice())?;
-    let meter = Meter::start(engine.progress(), args.engine.progress, Unit::Tasks);
+    let meter = Meter::start(engine.progress(), args.engine.progress, Unit::Steps);
     if let Some(shard) = shard {
         return sharded::run(&job, &request.shard(shard), shard, out);
     } else if !job.list {

@@ -38,6 +38,8 @@ struct Task {
     seconds: (u16, u16),
     /// Whether the anchor's column is the first row's complement, or else any series ranked after it.
     tie: bool,
+    /// About how many columns those are, which the work is proportional to.
+    weight: u16,
 }
 
 pub(super) struct Series {
@@ -125,9 +127,12 @@ impl Series {
                     &rows[rows.partition_point(|row| row.trailing_zeros() < least.trailing_zeros())..];
                 let holding = &holding[..holding.partition_point(|row| row & least != 0)];
                 let count = holding.iter().filter(|&row| row & first == 0).count() as u16;
+                let later = firsts.len() - firsts.partition_point(|&other| other < first);
+                let weight = if tie || !self.transposes { 1 } else { later as u16 };
                 let task = |start: u16| Task {
                     first,
                     tie,
+                    weight,
                     seconds: (start, count.min(start + SECONDS_PER_TASK as u16)),
                 };
                 tasks.extend((0..count).step_by(SECONDS_PER_TASK).map(task));
@@ -169,6 +174,10 @@ impl Tasks for Series {
 
     fn is_uneven(&self) -> bool {
         false
+    }
+
+    fn weight(&self, task: usize) -> u64 {
+        self.tasks[task].weight.into()
     }
 
     fn runner(&self) -> Box<Runner<'_>> {
