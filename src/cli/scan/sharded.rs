@@ -141,16 +141,20 @@ pub fn merge(
 ) -> anyhow::Result<Status> {
     let job: Job = reports.job()?;
     let shards = reports.results::<Vec<Outcome>>()?;
-    let mut printer =
-        Printer::new(out, format, job.question, job.orders.parse::<Orders>()?.range(), job.inputs.len());
-    let limit = job.limit.map_or(u128::MAX, u128::from);
-    let is_full = |printer: &Printer| job.question == Question::List && printer.listed() == limit;
+    let mut printer = Printer::new(
+        out,
+        format,
+        job.question,
+        job.orders.parse::<Orders>()?.range(),
+        job.inputs.len(),
+        job.limit,
+    );
     'inputs: for (turn, input) in job.inputs.iter().enumerate() {
         printer.start_input(&input.file)?;
         let mut whole = Summary::default();
         for (index, outcomes) in shards.iter().enumerate() {
             for record in reports.records::<Record<Vec<i64>>>(turn as u64, index) {
-                if is_full(&printer) {
+                if printer.is_full() {
                     break;
                 }
                 let Record { row, column, cells, .. } = record?;
@@ -162,7 +166,7 @@ pub fn merge(
                     square: Some(square),
                 })?;
             }
-            if is_full(&printer) {
+            if printer.is_full() {
                 break 'inputs;
             }
             match outcomes.get(turn) {
