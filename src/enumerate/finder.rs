@@ -24,7 +24,7 @@ const OPEN: u8 = u8::MAX;
 /// The nodes that the first attempt may visit without a find, and by how much each adds to that.
 const FIRST_PATIENCE: f64 = 2000.0;
 const PATIENCE_GROWTH: f64 = 1.1;
-/// Without `--force`, the search ends after this many nodes without a find: about half a minute.
+/// Without `--force`, the search ends after this many nodes without a find: 30 to 60 seconds.
 const TOTAL_PATIENCE: u64 = 50_000_000;
 const SQUARES_PER_PIECE: usize = 256;
 
