@@ -118,24 +118,20 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     }
 
     let detail = if args.output.format == Format::Csv { Detail::Positions } else { Detail::Cells };
-    let mut printer = Printer::new(
-        out,
-        args.output.format,
-        args.question(),
-        args.orders().range(),
-        args.files.len(),
-        args.limit,
-    );
+    let limit = args.limit.map_or(u128::MAX, u128::from);
+    let mut printer =
+        Printer::new(out, args.output.format, args.question(), args.orders().range(), args.files.len());
     let mut plotted = Vec::new();
     for path in &args.files {
-        if printer.is_full() {
+        if args.question() == Question::List && printer.listed() == limit {
             break;
         }
         let name = render::file_name(path);
         printer.start_input(&name)?;
         let outcome = args.ask(scan, path, detail, |batch| {
-            batch.iter().try_for_each(|found| printer.print_match(found))?;
-            printer.flush().map(|()| printer.is_full())
+            let room = usize::try_from(limit - printer.listed()).unwrap_or(usize::MAX);
+            batch.iter().take(room).try_for_each(|found| printer.print_match(found))?;
+            printer.flush().map(|()| printer.listed() == limit)
         })?;
         match outcome {
             Ok(Some(summary)) => {

@@ -30,7 +30,6 @@ pub struct Printer {
     question: Question,
     orders: RangeInclusive<usize>,
     several: bool,
-    limit: Option<u64>,
     /// The present input's name, and the same ready to start each line of a listing.
     name: String,
     prefix: Vec<u8>,
@@ -75,7 +74,6 @@ impl Printer {
         question: Question,
         orders: RangeInclusive<usize>,
         inputs: usize,
-        limit: Option<u64>,
     ) -> Self {
         let several = inputs > 1;
         Self {
@@ -84,7 +82,6 @@ impl Printer {
             question,
             orders,
             several,
-            limit,
             name: String::new(),
             prefix: Vec::new(),
             started: false,
@@ -93,9 +90,9 @@ impl Printer {
         }
     }
 
-    /// Whether a listing has reached its limit, and so takes no more matches.
-    pub fn is_full(&self) -> bool {
-        self.limit.map(u128::from) == Some(self.total)
+    /// The matches listed so far.
+    pub fn listed(&self) -> u128 {
+        self.total
     }
 
     pub fn start_input(&mut self, name: &str) -> io::Result<()> {
@@ -123,9 +120,6 @@ impl Printer {
 
     #[inline]
     pub fn print_match(&mut self, found: Match<'_>) -> io::Result<()> {
-        if self.is_full() {
-            return Ok(());
-        }
         self.start_record()?;
         self.total += 1;
         let (Match { position: Position { order, row, column }, sum, square }, out) = (found, &mut self.out);

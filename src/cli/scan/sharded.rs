@@ -141,20 +141,16 @@ pub fn merge(
 ) -> anyhow::Result<Status> {
     let job: Job = reports.job()?;
     let shards = reports.results::<Vec<Outcome>>()?;
-    let mut printer = Printer::new(
-        out,
-        format,
-        job.question,
-        job.orders.parse::<Orders>()?.range(),
-        job.inputs.len(),
-        job.limit,
-    );
+    let mut printer =
+        Printer::new(out, format, job.question, job.orders.parse::<Orders>()?.range(), job.inputs.len());
+    let limit = job.limit.map_or(u128::MAX, u128::from);
+    let is_full = |printer: &Printer| job.question == Question::List && printer.listed() == limit;
     'inputs: for (turn, input) in job.inputs.iter().enumerate() {
         printer.start_input(&input.file)?;
         let mut whole = Summary::default();
         for (index, outcomes) in shards.iter().enumerate() {
             for record in reports.records::<Record<Vec<i64>>>(turn as u64, index) {
-                if printer.is_full() {
+                if is_full(&printer) {
                     break;
                 }
                 let Record { row, column, cells, .. } = record?;
@@ -166,7 +162,7 @@ pub fn merge(
                     square: Some(square),
                 })?;
             }
-            if printer.is_full() {
+            if is_full(&printer) {
                 break 'inputs;
             }
             match outcomes.get(turn) {
