@@ -41,9 +41,10 @@ pub struct Position {
 
 impl Position {
     /// The one of larger order, or else the earlier.
+    #[inline]
     pub(super) fn best(self, other: Option<Self>) -> Self {
         let rank = |position: &Self| (std::cmp::Reverse(position.order), position.row, position.column);
-        other.into_iter().chain([self]).min_by_key(rank).unwrap_or(self)
+        other.filter(|other| rank(other) <= rank(&self)).unwrap_or(self)
     }
 }
 
