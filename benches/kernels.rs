@@ -9,15 +9,27 @@ const ROWS: usize = 1024;
 const WIDTH: usize = 4096;
 
 fn engines() -> impl Iterator<Item = (SimdLevel, Engine)> {
-    let engine = |simd| (simd, Engine::new().with_threads(1).unwrap().with_simd(simd).unwrap());
+    let engine = |simd| {
+        (
+            simd,
+            Engine::new()
+                .with_threads(1)
+                .unwrap()
+                .with_simd(simd)
+                .unwrap(),
+        )
+    };
     SimdLevel::available().into_iter().map(engine)
 }
 
 fn dump(range: std::ops::RangeInclusive<i64>, encoding: Encoding) -> Vec<u8> {
     let mut bytes = Vec::new();
-    Dump { range, ..Dump::new(ROWS as u64, WIDTH as u64) }
-        .write(&Engine::new(), encoding, None, &mut bytes)
-        .unwrap();
+    Dump {
+        range,
+        ..Dump::new(ROWS as u64, WIDTH as u64)
+    }
+    .write(&Engine::new(), encoding, None, &mut bytes)
+    .unwrap();
     bytes
 }
 
@@ -27,7 +39,10 @@ fn decoding(criterion: &mut Criterion) {
     let (digits, bytes) = (text(1..=9), text(0..=255));
     let texts = [
         ("padded", bytes.replace(',', ".0, ")),
-        ("scientific", digits[..digits.len() / 8].replace(',', ".000000000000000000e+00,")),
+        (
+            "scientific",
+            digits[..digits.len() / 8].replace(',', ".000000000000000000e+00,"),
+        ),
         ("missing", digits.replace(",7,", ",NA,")),
         ("signed", text(-1_000_000..=1_000_000)),
         ("digits", digits),
@@ -47,7 +62,10 @@ fn decoding(criterion: &mut Criterion) {
 
 fn searching(criterion: &mut Criterion) {
     let file = dump(1..=16, Encoding::Npy);
-    let (random, constant) = (&file[file.len() - ROWS * WIDTH..], &vec![5; ROWS * WIDTH][..]);
+    let (random, constant) = (
+        &file[file.len() - ROWS * WIDTH..],
+        &vec![5; ROWS * WIDTH][..],
+    );
     for (name, cells, orders, values) in [
         ("pairs-3", random, 3..=3, Values::Normal),
         ("rolling-4", random, 4..=4, Values::Any),
@@ -59,7 +77,10 @@ fn searching(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(format!("search/{name}"));
         group.throughput(Throughput::Elements(cells.len() as u64));
         for (simd, engine) in engines() {
-            let scan = Scan::new(&engine).orders(orders.clone()).rules(Rules { values, ..Rules::default() });
+            let scan = Scan::new(&engine).orders(orders.clone()).rules(Rules {
+                values,
+                ..Rules::default()
+            });
             group.bench_function(simd.to_string(), |bencher| {
                 bencher.iter(|| scan.count(Input::cells(cells, WIDTH)).unwrap())
             });
@@ -70,13 +91,17 @@ fn searching(criterion: &mut Criterion) {
 fn enumerating(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("enumerate");
     for (simd, engine) in engines() {
-        let slice = Enumerate::new(&engine, 5).method(Method::Series).shard(Shard::new(0, 100).unwrap());
+        let slice = Enumerate::new(&engine, 5)
+            .method(Method::Series)
+            .shard(Shard::new(0, 100).unwrap());
         group.bench_function(format!("series-5-hundredth/{simd}"), |bencher| {
             bencher.iter(|| slice.count().unwrap())
         });
     }
     let engine = Engine::new().with_threads(1).unwrap();
-    group.bench_function("cells-4", |bencher| bencher.iter(|| Enumerate::new(&engine, 4).count().unwrap()));
+    group.bench_function("cells-4", |bencher| {
+        bencher.iter(|| Enumerate::new(&engine, 4).count().unwrap())
+    });
 }
 
 fn main() {

@@ -33,7 +33,10 @@ fn report(name: &str, job: impl Fn(&Engine)) {
         let start = Instant::now();
         job(&engine);
         let (end, tasks) = (Instant::now(), engine.take_task_times());
-        ((tasks[0].start - start) + (end - tasks[tasks.len() - 1].start), tasks)
+        (
+            (tasks[0].start - start) + (end - tasks[tasks.len() - 1].start),
+            tasks,
+        )
     };
     let least = |(a, b): (TaskTime, TaskTime)| TaskTime {
         pull: a.pull.min(b.pull),
@@ -48,7 +51,10 @@ fn report(name: &str, job: impl Fn(&Engine)) {
     let total = outside + replay(&tasks, 1);
     let serial = total - tasks.iter().map(|task| task.work).sum::<Duration>();
     let busy = CORES.map(|cores| {
-        format!("{:.1}%", 100.0 * total.div_duration_f64((outside + replay(&tasks, cores)) * cores))
+        format!(
+            "{:.1}%",
+            100.0 * total.div_duration_f64((outside + replay(&tasks, cores)) * cores)
+        )
     });
     println!(
         "| {name} | {total:.2?} | {} | {:.3}% | {} |",
@@ -62,20 +68,35 @@ fn main() {
     println!(
         "| Job | One thread | Tasks | Serial | Busy at 16 | at 64 | at 256 |\n|---|--:|--:|--:|--:|--:|--:|"
     );
-    report("`enumerate 5`", |engine| _ = Enumerate::new(engine, 5).count().unwrap());
+    report("`enumerate 5`", |engine| {
+        _ = Enumerate::new(engine, 5).count().unwrap()
+    });
     report("`enumerate 4 --numbers 1..60 --sum 122`", |engine| {
-        _ = Enumerate::new(engine, 4).numbers(1..=60).sum(122).count().unwrap()
+        _ = Enumerate::new(engine, 4)
+            .numbers(1..=60)
+            .sum(122)
+            .count()
+            .unwrap()
     });
     for (name, rows, encoding) in [
         ("`scan` of 4 GiB of CSV", 1 << 18, Encoding::Text(b',')),
         ("`scan` of a 4 GiB `.npy`", 1 << 19, Encoding::Npy),
     ] {
         let mut file = tempfile::NamedTempFile::new().unwrap();
-        Dump { planted: 1000, ..Dump::new(rows, 8192) }
-            .write(&Engine::new(), encoding, None, &mut file)
-            .unwrap();
+        Dump {
+            planted: 1000,
+            ..Dump::new(rows, 8192)
+        }
+        .write(&Engine::new(), encoding, None, &mut file)
+        .unwrap();
         report(name, |engine| {
-            assert_eq!(Scan::new(engine).count(Input::path(file.path())).unwrap().count(), 1000)
+            assert_eq!(
+                Scan::new(engine)
+                    .count(Input::path(file.path()))
+                    .unwrap()
+                    .count(),
+                1000
+            )
         });
     }
 }

@@ -8,22 +8,41 @@ use crate::{Engine, SimdLevel};
 
 /// A fixed seed, so that a failure repeats. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer run.
 pub fn config(cases: u32) -> ProptestConfig {
-    let default =
-        ProptestConfig { failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() };
+    let default = ProptestConfig {
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..ProptestConfig::default()
+    };
     if std::env::var_os("PROPTEST_CASES").is_some() {
         default
     } else {
-        ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), ..default }
+        ProptestConfig {
+            cases,
+            rng_seed: RngSeed::Fixed(1),
+            ..default
+        }
     }
 }
 
 /// An engine for each instruction set of this CPU, with 1 to 3 threads.
 pub fn engines() -> &'static [Engine] {
     static ENGINES: std::sync::LazyLock<Vec<Engine>> = std::sync::LazyLock::new(|| {
-        let engine =
-            |(index, simd)| Engine::new().with_threads(index % 3 + 1).unwrap().with_simd(simd).unwrap();
+        let engine = |(index, simd)| {
+            Engine::new()
+                .with_threads(index % 3 + 1)
+                .unwrap()
+                .with_simd(simd)
+                .unwrap()
+        };
         let levels = SimdLevel::available();
-        levels.iter().copied().cycle().take(levels.len().max(2)).enumerate().map(engine).collect()
+        levels
+            .iter()
+            .copied()
+            .cycle()
+            .take(levels.len().max(2))
+            .enumerate()
+            .map(engine)
+            .collect()
     });
     &ENGINES
 }

@@ -27,7 +27,9 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of<'a>(comparisons: &'a [Self], result: &Measurement) -> Option<&'a Self> {
-        comparisons.iter().find(|each| each.workload == result.workload && each.threads == result.threads)
+        comparisons
+            .iter()
+            .find(|each| each.workload == result.workload && each.threads == result.threads)
     }
 }
 
@@ -59,9 +61,9 @@ pub fn admit(
     let mut shared = workloads
         .iter()
         .flat_map(|workload| {
-            threads
-                .iter()
-                .filter_map(move |&threads| Some((workload, baseline.find(&workload.to_string(), threads)?)))
+            threads.iter().filter_map(move |&threads| {
+                Some((workload, baseline.find(&workload.to_string(), threads)?))
+            })
         })
         .peekable();
     if shared.peek().is_none() {
@@ -80,7 +82,9 @@ pub fn admit(
 /// Compares the results that both reports have, in the same version.
 pub fn judge(new: &Report, old: &Report, is_paired: bool, tolerance: f64) -> Vec<Comparison> {
     let compare = |new: &Measurement| {
-        let old = old.find(&new.workload, new.threads).filter(|old| old.version == new.version)?;
+        let old = old
+            .find(&new.workload, new.threads)
+            .filter(|old| old.version == new.version)?;
         let ratio = match (new.in_yardsticks(), old.in_yardsticks()) {
             _ if is_paired => statistics::paired_ratio(&new.seconds, &old.seconds),
             // The machine may have been busier for all of one run, which its own samples cannot show.
@@ -109,21 +113,39 @@ mod tests {
 
     #[test]
     fn clear_changes_and_none() {
-        assert_eq!(verdict(QUIET.map(|time| time * 1.3), QUIET), Verdict::Slower);
-        assert_eq!(verdict(QUIET.map(|time| time * 0.7), QUIET), Verdict::Faster);
+        assert_eq!(
+            verdict(QUIET.map(|time| time * 1.3), QUIET),
+            Verdict::Slower
+        );
+        assert_eq!(
+            verdict(QUIET.map(|time| time * 0.7), QUIET),
+            Verdict::Faster
+        );
         assert_eq!(verdict(QUIET.map(|time| time * 1.04), QUIET), Verdict::Same);
     }
 
     #[test]
     fn a_change_at_the_tolerance_or_lost_in_noise_is_inconclusive() {
-        assert_eq!(verdict(QUIET.map(|time| time * 1.11), QUIET), Verdict::Inconclusive);
-        assert_eq!(verdict([0.8, 1.9, 1.0, 1.6, 0.9, 1.4, 2.2, 1.0, 1.5, 1.2], QUIET), Verdict::Inconclusive);
+        assert_eq!(
+            verdict(QUIET.map(|time| time * 1.11), QUIET),
+            Verdict::Inconclusive
+        );
+        assert_eq!(
+            verdict([0.8, 1.9, 1.0, 1.6, 0.9, 1.4, 2.2, 1.0, 1.5, 1.2], QUIET),
+            Verdict::Inconclusive
+        );
     }
 
     #[test]
     fn one_wild_sample_changes_nothing() {
         let spoiled = |factor: f64, wild: f64| {
-            std::array::from_fn(|index| if index == 4 { wild } else { QUIET[index] * factor })
+            std::array::from_fn(|index| {
+                if index == 4 {
+                    wild
+                } else {
+                    QUIET[index] * factor
+                }
+            })
         };
         assert_eq!(verdict(spoiled(1.0, 9.0), QUIET), Verdict::Same);
         assert_eq!(verdict(spoiled(1.3, 0.5), QUIET), Verdict::Slower);
@@ -132,15 +154,27 @@ mod tests {
     #[test]
     fn the_yardstick_tells_a_slow_machine_from_a_slow_build() {
         let report = |build: f64, machine: f64| {
-            let (seconds, yardstick_seconds) =
-                (QUIET.map(|time| time * build * machine).into(), vec![machine; 10]);
+            let (seconds, yardstick_seconds) = (
+                QUIET.map(|time| time * build * machine).into(),
+                vec![machine; 10],
+            );
             Report::new(
                 Machine::default(),
-                vec![Measurement { seconds, yardstick_seconds, ..Measurement::default() }],
+                vec![Measurement {
+                    seconds,
+                    yardstick_seconds,
+                    ..Measurement::default()
+                }],
             )
         };
-        assert_eq!(judge(&report(1.0, 1.3), &report(1.0, 1.0), false, 0.1)[0].verdict, Verdict::Same);
-        assert_eq!(judge(&report(1.3, 1.0), &report(1.0, 1.3), false, 0.1)[0].verdict, Verdict::Slower);
+        assert_eq!(
+            judge(&report(1.0, 1.3), &report(1.0, 1.0), false, 0.1)[0].verdict,
+            Verdict::Same
+        );
+        assert_eq!(
+            judge(&report(1.3, 1.0), &report(1.0, 1.3), false, 0.1)[0].verdict,
+            Verdict::Slower
+        );
     }
 
     #[test]
@@ -148,6 +182,9 @@ mod tests {
         let drifting: [f64; 10] = std::array::from_fn(|index| 1.0 + 0.1 * index as f64);
         let slower = std::array::from_fn(|index| drifting[index] * QUIET[index] * 1.3);
         assert_eq!(verdict(slower, drifting), Verdict::Inconclusive);
-        assert_eq!(Verdict::of(statistics::paired_ratio(&slower, &drifting), 0.1), Verdict::Slower);
+        assert_eq!(
+            Verdict::of(statistics::paired_ratio(&slower, &drifting), 0.1),
+            Verdict::Slower
+        );
     }
 }

@@ -70,17 +70,30 @@ impl Machine {
         let pairs = ["cpu", "arch", "os", "simd", "threads"]
             .into_iter()
             .zip(traits(self).into_iter().zip(traits(other)));
-        pairs.map(|(name, (mine, theirs))| (name, mine, theirs)).find(|(_, mine, theirs)| mine != theirs)
+        pairs
+            .map(|(name, (mine, theirs))| (name, mine, theirs))
+            .find(|(_, mine, theirs)| mine != theirs)
     }
 }
 
 /// The entries of a folder that are `prefix` and a number.
 fn numbered(folder: &Path, prefix: &str) -> impl Iterator<Item = PathBuf> + use<> {
     let is_numbered = |entry: &fs::DirEntry| {
-        entry.file_name().to_str().and_then(|name| name.strip_prefix(prefix)?.parse::<u32>().ok()).is_some()
+        entry
+            .file_name()
+            .to_str()
+            .and_then(|name| name.strip_prefix(prefix)?.parse::<u32>().ok())
+            .is_some()
     };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(is_numbered);
-    entries.map(|entry| entry.path()).collect::<Vec<_>>().into_iter()
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_numbered);
+    entries
+        .map(|entry| entry.path())
+        .collect::<Vec<_>>()
+        .into_iter()
 }
 
 fn last_level_cache_bytes() -> Option<u64> {
@@ -92,8 +105,16 @@ fn last_level_cache_bytes() -> Option<u64> {
         ))
     };
     let cpus = numbered(Path::new("/sys/devices/system/cpu"), "cpu");
-    let caches: BTreeMap<_, _> =
-        cpus.flat_map(|cpu| numbered(&cpu.join("cache"), "index")).filter_map(describe).collect();
+    let caches: BTreeMap<_, _> = cpus
+        .flat_map(|cpu| numbered(&cpu.join("cache"), "index"))
+        .filter_map(describe)
+        .collect();
     let (last_level, _) = caches.keys().next_back()?;
-    Some(caches.iter().filter(|((level, _), _)| level == last_level).map(|(_, bytes)| bytes).sum())
+    Some(
+        caches
+            .iter()
+            .filter(|((level, _), _)| level == last_level)
+            .map(|(_, bytes)| bytes)
+            .sum(),
+    )
 }

@@ -24,11 +24,18 @@ pub fn race(
                 let program = [&this, other][side];
                 let turn = run_once(program, sweep, workload, forces_simd)
                     .with_context(|| format!("--against: {}", program.display()))?;
-                let report =
-                    reports[side].get_or_insert_with(|| Report { results: Vec::new(), ..turn.clone() });
+                let report = reports[side].get_or_insert_with(|| Report {
+                    results: Vec::new(),
+                    ..turn.clone()
+                });
                 for mut result in turn.results {
-                    (result.seconds, result.yardstick_seconds) = (vec![result.median()], Vec::new());
-                    match report.results.iter_mut().find(|known| known.name() == result.name()) {
+                    (result.seconds, result.yardstick_seconds) =
+                        (vec![result.median()], Vec::new());
+                    match report
+                        .results
+                        .iter_mut()
+                        .find(|known| known.name() == result.name())
+                    {
                         Some(known) => known.seconds.extend(result.seconds),
                         None => report.results.push(result),
                     }
@@ -38,10 +45,17 @@ pub fn race(
         on_round();
     }
     let [this, other] = reports;
-    this.zip(other).map(<[_; 2]>::from).context("there is nothing to compare")
+    this.zip(other)
+        .map(<[_; 2]>::from)
+        .context("there is nothing to compare")
 }
 
-fn run_once(program: &Path, sweep: &Sweep, workload: Workload, forces_simd: bool) -> anyhow::Result<Report> {
+fn run_once(
+    program: &Path,
+    sweep: &Sweep,
+    workload: Workload,
+    forces_simd: bool,
+) -> anyhow::Result<Report> {
     let threads: Vec<_> = sweep.threads.iter().map(usize::to_string).collect();
     let seconds = sweep.time.as_secs_f64() / sweep.rounds as f64;
     let mut command = Command::new(program);
@@ -56,11 +70,19 @@ fn run_once(program: &Path, sweep: &Sweep, workload: Workload, forces_simd: bool
         "--threads",
         &threads.join(","),
     ]);
-    command.args(["--workload", &workload.to_string(), "--seconds", &seconds.to_string()]);
+    command.args([
+        "--workload",
+        &workload.to_string(),
+        "--seconds",
+        &seconds.to_string(),
+    ]);
     if forces_simd {
         command.args(["--simd", &sweep.simd.to_string()]);
     }
-    let output = command.stdin(Stdio::null()).output().context("cannot run it")?;
+    let output = command
+        .stdin(Stdio::null())
+        .output()
+        .context("cannot run it")?;
     ensure!(
         output.status.success(),
         "it failed ({}): {}",

@@ -59,7 +59,10 @@ impl Report {
         }
         // PowerShell's redirection writes UTF-16.
         let text = std::io::read_to_string(
-            encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(input).take(SIZE_LIMIT),
+            encoding_rs_io::DecodeReaderBytesBuilder::new()
+                .strip_bom(true)
+                .build(input)
+                .take(SIZE_LIMIT),
         )?;
         let not_a_report = "this is not a whole report from `loshu bench --format json`";
         let Versioned { format_version } = serde_json::from_str(&text).context(not_a_report)?;
@@ -68,7 +71,13 @@ impl Report {
             "the report has format version {format_version}, and this loshu reads {FORMAT_VERSION}; upgrade it"
         );
         let report: Self = serde_json::from_str(&text).context(not_a_report)?;
-        for Measurement { workload, threads, seconds, .. } in &report.results {
+        for Measurement {
+            workload,
+            threads,
+            seconds,
+            ..
+        } in &report.results
+        {
             let is_sound = (1..=SAMPLE_LIMIT).contains(&seconds.len())
                 && seconds.iter().all(|&time| time > 0.0)
                 && *threads > 0;
@@ -81,7 +90,9 @@ impl Report {
     }
 
     pub fn find(&self, workload: &str, threads: usize) -> Option<&Measurement> {
-        self.results.iter().find(|result| result.workload == workload && result.threads == threads)
+        self.results
+            .iter()
+            .find(|result| result.workload == workload && result.threads == threads)
     }
 
     /// How many times as fast as one thread. Without a result for one, the fewest are taken to scale perfectly.
@@ -124,6 +135,7 @@ impl Measurement {
     }
 
     pub fn share_of_read_bandwidth(&self) -> Option<f64> {
-        self.read_bytes_per_second.map(|bandwidth| self.throughput() / bandwidth)
+        self.read_bytes_per_second
+            .map(|bandwidth| self.throughput() / bandwidth)
     }
 }

@@ -28,30 +28,52 @@ pub fn median(values: &[f64]) -> f64 {
 pub fn range(values: &[f64]) -> (f64, f64) {
     values
         .iter()
-        .fold((f64::INFINITY, 0.0), |(least, greatest), &value| (least.min(value), greatest.max(value)))
+        .fold((f64::INFINITY, 0.0), |(least, greatest), &value| {
+            (least.min(value), greatest.max(value))
+        })
 }
 
 /// The median distance from the median, scaled to match a normal standard deviation.
 pub fn spread(values: &[f64]) -> f64 {
     let middle = median(values);
-    1.4826 * median(&values.iter().map(|value| (value - middle).abs()).collect::<Vec<_>>())
+    1.4826
+        * median(
+            &values
+                .iter()
+                .map(|value| (value - middle).abs())
+                .collect::<Vec<_>>(),
+        )
 }
 
 /// For samples from separate runs: the Hodges–Lehmann estimate over all pairs, with the Mann–Whitney interval.
 pub fn ratio(new: &[f64], old: &[f64]) -> Ratio {
     let (m, n) = (new.len() as f64, old.len() as f64);
-    let ratios = sorted(new.iter().flat_map(|new| old.iter().map(move |old| new / old)));
-    trimmed(&ratios, (m * n * (m + n + 1.0) / 12.0).sqrt(), new.len().min(old.len()))
+    let ratios = sorted(
+        new.iter()
+            .flat_map(|new| old.iter().map(move |old| new / old)),
+    );
+    trimmed(
+        &ratios,
+        (m * n * (m + n + 1.0) / 12.0).sqrt(),
+        new.len().min(old.len()),
+    )
 }
 
 /// For samples taken in turn, so that drift cancels within each pair: the same with Wilcoxon's interval.
 pub fn paired_ratio(new: &[f64], old: &[f64]) -> Ratio {
     let ratios: Vec<_> = new.iter().zip(old).map(|(new, old)| new / old).collect();
     let means = sorted(
-        ratios.iter().enumerate().flat_map(|(index, a)| ratios[index..].iter().map(move |b| (a * b).sqrt())),
+        ratios
+            .iter()
+            .enumerate()
+            .flat_map(|(index, a)| ratios[index..].iter().map(move |b| (a * b).sqrt())),
     );
     let n = ratios.len() as f64;
-    trimmed(&means, (n * (n + 1.0) * (2.0 * n + 1.0) / 24.0).sqrt(), ratios.len())
+    trimmed(
+        &means,
+        (n * (n + 1.0) * (2.0 * n + 1.0) / 24.0).sqrt(),
+        ratios.len(),
+    )
 }
 
 /// `deviation` is that of the rank statistic, which counts the values on one side of the true ratio.
@@ -59,7 +81,8 @@ fn trimmed(values: &[f64], deviation: f64, samples: usize) -> Ratio {
     let dropped = (values.len() as f64 / 2.0 - Z * deviation - 0.5).max(0.0) as usize;
     Ratio {
         estimate: median(values),
-        interval: (samples >= LEAST_SAMPLES).then(|| (values[dropped], values[values.len() - 1 - dropped])),
+        interval: (samples >= LEAST_SAMPLES)
+            .then(|| (values[dropped], values[values.len() - 1 - dropped])),
     }
 }
 
@@ -80,14 +103,25 @@ mod tests {
         let new: Vec<_> = (0..10).map(|step| 2f64.powi(10 * step)).collect();
         let old: Vec<_> = (0..10).map(|step| 2f64.powi(-step)).collect();
         let (low, high) = ratio(&new, &old).interval.unwrap();
-        assert!([(18.0, 81.0), (19.0, 80.0)].contains(&(low.log2(), high.log2())), "{low} {high}");
-        let powers: Vec<_> = (0..10).map(|step| 2f64.powi(2 << step).min(1e150)).collect();
+        assert!(
+            [(18.0, 81.0), (19.0, 80.0)].contains(&(low.log2(), high.log2())),
+            "{low} {high}"
+        );
+        let powers: Vec<_> = (0..10)
+            .map(|step| 2f64.powi(2 << step).min(1e150))
+            .collect();
         let (low, _) = paired_ratio(&powers, &[1.0; 10]).interval.unwrap();
         assert!([6.0, 8.0].contains(&low.log2()), "{low}");
     }
 
     #[test]
     fn two_samples_give_no_interval() {
-        assert_eq!(ratio(&[2.0, 2.0], &[1.0; 9]), Ratio { estimate: 2.0, interval: None });
+        assert_eq!(
+            ratio(&[2.0, 2.0], &[1.0; 9]),
+            Ratio {
+                estimate: 2.0,
+                interval: None
+            }
+        );
     }
 }

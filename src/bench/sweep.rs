@@ -39,7 +39,10 @@ struct Pairing<'a> {
 
 impl Sweep {
     pub fn run(&self, mut on_round: impl FnMut()) -> anyhow::Result<Report> {
-        let (machine, most) = (Machine::this(self.simd), self.threads.iter().copied().max().unwrap_or(1));
+        let (machine, most) = (
+            Machine::this(self.simd),
+            self.threads.iter().copied().max().unwrap_or(1),
+        );
         let prepared = self
             .workloads
             .iter()
@@ -47,13 +50,21 @@ impl Sweep {
             .collect::<anyhow::Result<Vec<_>>>()?;
         let mut pairings: Vec<_> = prepared
             .iter()
-            .flat_map(|prepared| self.threads.iter().map(move |&threads| Pairing::new(prepared, threads)))
+            .flat_map(|prepared| {
+                self.threads
+                    .iter()
+                    .map(move |&threads| Pairing::new(prepared, threads))
+            })
             .collect();
         let slice = self.time / self.rounds as u32;
 
         // The warm-up brings every core up to speed, and touches the data.
-        Pairing::new(&Prepared::new(Workload::Order4, &machine, most)?, most).sample(self.simd, slice)?;
-        for scan in prepared.iter().filter(|prepared| !prepared.data().is_empty()) {
+        Pairing::new(&Prepared::new(Workload::Order4, &machine, most)?, most)
+            .sample(self.simd, slice)?;
+        for scan in prepared
+            .iter()
+            .filter(|prepared| !prepared.data().is_empty())
+        {
             Pairing::new(scan, most).sample(self.simd, Duration::ZERO)?;
         }
         for round in 0..self.rounds {
@@ -66,7 +77,10 @@ impl Sweep {
             }
             on_round();
         }
-        Ok(Report::new(machine, pairings.into_iter().map(Pairing::finish).collect()))
+        Ok(Report::new(
+            machine,
+            pairings.into_iter().map(Pairing::finish).collect(),
+        ))
     }
 }
 
@@ -84,11 +98,15 @@ impl<'a> Pairing<'a> {
     }
 
     fn sample(&mut self, simd: SimdLevel, slice: Duration) -> anyhow::Result<()> {
-        let Self { prepared, threads, .. } = *self;
+        let Self {
+            prepared, threads, ..
+        } = *self;
         let lanes = threads.div_ceil(prepared.workload.most_threads());
         let (start, cpu_start) = (Instant::now(), cpu_seconds());
         let rates = side_by_side(lanes, |lane| {
-            let engine = Engine::new().with_threads((threads + lane) / lanes)?.with_simd(simd)?;
+            let engine = Engine::new()
+                .with_threads((threads + lane) / lanes)?
+                .with_simd(simd)?;
             runs_per_second(start, slice, || prepared.run(&engine))
         })?;
         self.spent += start.elapsed();
@@ -96,28 +114,39 @@ impl<'a> Pairing<'a> {
             .cpu_seconds
             .zip(cpu_start.zip(cpu_seconds()))
             .map(|(total, (start, end))| total + end - start);
-        self.seconds.push(1.0 / (rates.iter().sum::<f64>() * prepared.units as f64));
+        self.seconds
+            .push(1.0 / (rates.iter().sum::<f64>() * prepared.units as f64));
 
         let start = Instant::now();
-        let rates = side_by_side(threads, |_| runs_per_second(start, slice / SIDE_SHARE, yardstick))?;
+        let rates = side_by_side(threads, |_| {
+            runs_per_second(start, slice / SIDE_SHARE, yardstick)
+        })?;
         self.yardstick.push(1.0 / rates.iter().sum::<f64>());
         if !prepared.data().is_empty() {
             let (start, share) = (Instant::now(), prepared.data().len() / threads);
             let rates = side_by_side(threads, |lane| {
-                let (engine, bytes) =
-                    (Engine::new().with_simd(simd)?, &prepared.data()[lane * share..][..share]);
+                let (engine, bytes) = (
+                    Engine::new().with_simd(simd)?,
+                    &prepared.data()[lane * share..][..share],
+                );
                 runs_per_second(start, slice / SIDE_SHARE, || {
                     black_box(engine.read_through(black_box(bytes)));
                     Ok(())
                 })
             })?;
-            self.read_rates.push(rates.iter().sum::<f64>() * share as f64);
+            self.read_rates
+                .push(rates.iter().sum::<f64>() * share as f64);
         }
         Ok(())
     }
 
     fn finish(self) -> Measurement {
-        let (Prepared { workload, units, .. }, data) = (self.prepared, self.prepared.data());
+        let (
+            Prepared {
+                workload, units, ..
+            },
+            data,
+        ) = (self.prepared, self.prepared.data());
         Measurement {
             workload: workload.to_string(),
             version: workload.version(),
@@ -125,7 +154,9 @@ impl<'a> Pairing<'a> {
             answer: workload.answer(),
             bytes: Some(data.len() as u64 / units).filter(|&bytes| bytes > 0),
             read_bytes_per_second: (!data.is_empty()).then(|| statistics::median(&self.read_rates)),
-            cpus_used: self.cpu_seconds.map(|seconds| seconds / self.spent.as_secs_f64()),
+            cpus_used: self
+                .cpu_seconds
+                .map(|seconds| seconds / self.spent.as_secs_f64()),
             seconds: self.seconds,
             yardstick_seconds: self.yardstick,
         }
@@ -138,7 +169,11 @@ fn yardstick() -> anyhow::Result<()> {
         let (mut free, mut count) = (!(columns | falling | rising), u32::from(columns == u8::MAX));
         while free != 0 {
             let queen = free & free.wrapping_neg();
-            count += queens(columns | queen, (falling | queen) << 1, (rising | queen) >> 1);
+            count += queens(
+                columns | queen,
+                (falling | queen) << 1,
+                (rising | queen) >> 1,
+            );
             free ^= queen;
         }
         count
@@ -167,9 +202,11 @@ fn runs_per_second(
 /// The CPU time of all the process's threads.
 fn cpu_seconds() -> Option<f64> {
     #[cfg(unix)]
-    return Duration::try_from(rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime))
-        .ok()
-        .map(|time| time.as_secs_f64());
+    return Duration::try_from(rustix::time::clock_gettime(
+        rustix::time::ClockId::ProcessCPUTime,
+    ))
+    .ok()
+    .map(|time| time.as_secs_f64());
     #[cfg(not(unix))]
     None
 }

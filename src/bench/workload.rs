@@ -74,10 +74,22 @@ impl Prepared {
         let (rows, range, order, encoding) = match workload {
             Workload::ScanText => (1024, 1..=9, 3, Encoding::Text(b',')),
             Workload::ScanBinary => (2048, 1..=16, 4, Encoding::Npy),
-            Workload::Order4 | Workload::Order5 => return Ok(Self { workload, data: None, units: 1 }),
+            Workload::Order4 | Workload::Order5 => {
+                return Ok(Self {
+                    workload,
+                    data: None,
+                    units: 1,
+                });
+            }
         };
         let mut file = Vec::new();
-        Dump { range, order, planted: PLANTED, ..Dump::new(rows, WIDTH as u64) }.write(
+        Dump {
+            range,
+            order,
+            planted: PLANTED,
+            ..Dump::new(rows, WIDTH as u64)
+        }
+        .write(
             &Engine::new().with_threads(threads)?,
             encoding,
             None,
@@ -104,7 +116,11 @@ impl Prepared {
             }
             Ok(())
         })?;
-        Ok(Self { workload, data: Some(data), units })
+        Ok(Self {
+            workload,
+            data: Some(data),
+            units,
+        })
     }
 
     /// What a scan reads.
@@ -115,10 +131,15 @@ impl Prepared {
     /// Does [`Self::units`] of work, and fails if the answer is wrong.
     pub fn run(&self, engine: &Engine) -> anyhow::Result<()> {
         let answer = match self.workload {
-            Workload::ScanText => Scan::new(engine).count(Input::bytes(self.data()))?.count().into(),
-            Workload::ScanBinary => {
-                Scan::new(engine).orders(4).count(Input::cells(self.data(), WIDTH))?.count().into()
-            }
+            Workload::ScanText => Scan::new(engine)
+                .count(Input::bytes(self.data()))?
+                .count()
+                .into(),
+            Workload::ScanBinary => Scan::new(engine)
+                .orders(4)
+                .count(Input::cells(self.data(), WIDTH))?
+                .count()
+                .into(),
             Workload::Order4 => Enumerate::new(engine, 4).method(Method::Cells).count()?,
             Workload::Order5 => Enumerate::new(engine, 5).method(Method::Series).count()?,
         };
@@ -145,9 +166,14 @@ pub(super) fn side_by_side<T: Send>(
             .collect::<Result<Vec<_>, _>>()
             .context("cannot start the threads; ask for fewer with --threads")?;
         let join = |other: thread::ScopedJoinHandle<'_, _>| {
-            other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            other
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         };
-        [work(0)].into_iter().chain(others.into_iter().map(join)).collect()
+        [work(0)]
+            .into_iter()
+            .chain(others.into_iter().map(join))
+            .collect()
     })
 }
 
@@ -166,6 +192,12 @@ mod tests {
             .largest
             .unwrap();
         prepared.data.as_mut().unwrap()[corner.row as usize * WIDTH + corner.column as usize] ^= 1;
-        assert!(prepared.run(&Engine::new()).unwrap_err().to_string().contains("no score"));
+        assert!(
+            prepared
+                .run(&Engine::new())
+                .unwrap_err()
+                .to_string()
+                .contains("no score")
+        );
     }
 }

@@ -58,9 +58,21 @@ impl Verdict {
             .into_iter()
             .find(|values| values.admits(square.cells()))
             .unwrap_or(Values::Any);
-        let classes = Rules { values: Values::Any, sum: None, ..rules }.classes(square);
-        let faults = if rules.accepts(square) { Vec::new() } else { rules.faults(square) };
-        let (order, sum) = (square.order(), (!classes.is_empty()).then(|| square.sum(Line::Row(0))));
+        let classes = Rules {
+            values: Values::Any,
+            sum: None,
+            ..rules
+        }
+        .classes(square);
+        let faults = if rules.accepts(square) {
+            Vec::new()
+        } else {
+            rules.faults(square)
+        };
+        let (order, sum) = (
+            square.order(),
+            (!classes.is_empty()).then(|| square.sum(Line::Row(0))),
+        );
         Self {
             square: number,
             line,
@@ -74,24 +86,41 @@ impl Verdict {
     }
 
     fn class_names(&self, separator: &str) -> String {
-        self.classes.iter().map(Class::to_string).collect::<Vec<_>>().join(separator)
+        self.classes
+            .iter()
+            .map(Class::to_string)
+            .collect::<Vec<_>>()
+            .join(separator)
     }
 
     fn write_text(&self, out: &mut Output, rules: Rules) -> io::Result<()> {
-        write!(out, "square {} (line {}), order {}: ", self.square, self.line, self.order)?;
+        write!(
+            out,
+            "square {} (line {}), order {}: ",
+            self.square, self.line, self.order
+        )?;
         match self.sum {
-            Some(sum) if self.ok => {
-                writeln!(out, "ok: {}; {} values; sum {sum}", self.class_names(", "), self.values)?
-            }
+            Some(sum) if self.ok => writeln!(
+                out,
+                "ok: {}; {} values; sum {sum}",
+                self.class_names(", "),
+                self.values
+            )?,
             Some(sum) if self.classes.contains(&rules.class) => {
                 writeln!(out, "FAILS, though its lines all add to {sum}")?
             }
-            Some(_) => {
-                writeln!(out, "FAILS: not {}, though its sums are {}", rules.class, self.class_names(", "))?
-            }
+            Some(_) => writeln!(
+                out,
+                "FAILS: not {}, though its sums are {}",
+                rules.class,
+                self.class_names(", ")
+            )?,
             None => writeln!(out, "FAILS: not {}", rules.class)?,
         }
-        self.faults.iter().take(SHOWN_FAULTS).try_for_each(|fault| writeln!(out, "  {fault}"))?;
+        self.faults
+            .iter()
+            .take(SHOWN_FAULTS)
+            .try_for_each(|fault| writeln!(out, "  {fault}"))?;
         match self.faults.len().saturating_sub(SHOWN_FAULTS) {
             0 => Ok(()),
             more => writeln!(out, "  and {more} more, which --format json lists"),
@@ -103,8 +132,15 @@ impl Verdict {
             writeln!(out, "square,line,order,ok,sum,values,classes,faults")?;
         }
         let sum = self.sum.map_or(String::new(), |sum| sum.to_string());
-        write!(out, "{},{},{},{},{sum},{},", self.square, self.line, self.order, self.ok, self.values)?;
-        csv_record(out, [&self.class_names(" ")[..], &inert(&self.faults.join("; "))])
+        write!(
+            out,
+            "{},{},{},{},{sum},{},",
+            self.square, self.line, self.order, self.ok, self.values
+        )?;
+        csv_record(
+            out,
+            [&self.class_names(" ")[..], &inert(&self.faults.join("; "))],
+        )
     }
 }
 
@@ -112,15 +148,22 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let (rules, name) = (args.rules.rules(), printable(&file_name(&args.file)));
     let progress = args.engine.engine()?.progress().clone();
     rules.validate(1..=usize::MAX)?;
-    let mut out = Output::open(args.output.output.as_deref(), std::slice::from_ref(&args.file))?;
+    let mut out = Output::open(
+        args.output.output.as_deref(),
+        std::slice::from_ref(&args.file),
+    )?;
     let mut blocks = Blocks::new(args.reading.input(&args.file)).context(name.clone())?;
     let (mut count, mut failed) = (0u64, 0u64);
     progress.start(blocks.position().1);
     let meter = Meter::start(&progress, args.engine.progress, Unit::Bytes);
     while let Some(block) = blocks.next_block().with_context(|| name.clone())? {
         count += 1;
-        let verdict =
-            Verdict::new(count, block.line, Square::new(block.cells).context("a block is square")?, rules);
+        let verdict = Verdict::new(
+            count,
+            block.line,
+            Square::new(block.cells).context("a block is square")?,
+            rules,
+        );
         progress.advance(blocks.position().0.saturating_sub(progress.done()));
         failed += u64::from(!verdict.ok);
         match args.output.format {
@@ -132,7 +175,15 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     drop(meter);
     out.finish()?;
     if count > 1 {
-        note(format_args!("{}: {} ok, {failed} not", plural(count, "square"), count - failed));
+        note(format_args!(
+            "{}: {} ok, {failed} not",
+            plural(count, "square"),
+            count - failed
+        ));
     }
-    Ok(if failed > 0 { Status::Failed } else { Status::Success })
+    Ok(if failed > 0 {
+        Status::Failed
+    } else {
+        Status::Success
+    })
 }

@@ -23,17 +23,27 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let (order, format, square, engine) =
-        (args.order, args.output.format, Construction::new(args.order)?, args.engine.engine()?);
+    let (order, format, square, engine) = (
+        args.order,
+        args.output.format,
+        Construction::new(args.order)?,
+        args.engine.engine()?,
+    );
     let mut out = Output::open(args.output.output.as_deref(), &[])?;
     let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Steps);
     let width = (order * order).ilog10() as usize + 1;
     if format == Format::Json {
-        write!(out, "{{\"order\":{order},\"sum\":{},\"cells\":[", magic_constant(order))?;
+        write!(
+            out,
+            "{{\"order\":{order},\"sum\":{},\"cells\":[",
+            magic_constant(order)
+        )?;
     }
     let spell = |row: usize| {
-        let (cells, mut line): (Vec<_>, _) =
-            (square.row(row).collect(), Vec::with_capacity(order * (width + 1) + 32));
+        let (cells, mut line): (Vec<_>, _) = (
+            square.row(row).collect(),
+            Vec::with_capacity(order * (width + 1) + 32),
+        );
         match format {
             Format::Text => aligned_row(&mut line, &cells, width),
             Format::Csv => separated(&mut line, "", &cells, "\n"),

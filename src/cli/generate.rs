@@ -63,16 +63,28 @@ fn format_of(path: &Path) -> anyhow::Result<(Encoding, Option<Compression>)> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let Args { rows, columns, range, plant: planted, order, seed, .. } = args;
+    let Args {
+        rows,
+        columns,
+        range,
+        plant: planted,
+        order,
+        seed,
+        ..
+    } = args;
     let ((encoding, compression), engine) = (format_of(&args.output)?, args.engine.engine()?);
     let mut out = Output::open(Some(&args.output), &[])?;
     let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Steps);
-    match (Dump { rows, columns, range, planted, order, seed }).write(
-        &engine,
-        encoding,
-        compression,
-        &mut out,
-    ) {
+    match (Dump {
+        rows,
+        columns,
+        range,
+        planted,
+        order,
+        seed,
+    })
+    .write(&engine, encoding, compression, &mut out)
+    {
         // Unwrapped, so that a closed pipe is known for one.
         Err(loshu::generate::GenerateError::Io(error)) => Err(error)?,
         written => written?,

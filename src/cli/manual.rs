@@ -43,6 +43,10 @@ pub fn man(args: Man, command: clap::Command) -> anyhow::Result<Status> {
         clap_mangen::Man::new(command.disable_help_subcommand(true)).render(&mut page)?;
         return print(&page);
     };
-    let write = || std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(command, &folder));
-    write().with_context(|| format!("cannot write to {}", folder.display())).map(|()| Status::Success)
+    let write = || {
+        std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(command, &folder))
+    };
+    write()
+        .with_context(|| format!("cannot write to {}", folder.display()))
+        .map(|()| Status::Success)
 }

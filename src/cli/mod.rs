@@ -78,7 +78,11 @@ pub fn main() -> ExitCode {
     };
     let status = outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
-            return if is_gate { Status::Undecided } else { Status::Success };
+            return if is_gate {
+                Status::Undecided
+            } else {
+                Status::Success
+            };
         }
         note(format_args!("{error:#}"));
         Status::Error

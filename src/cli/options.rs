@@ -61,7 +61,8 @@ pub fn parse_simd(name: &str) -> Result<SimdLevel, String> {
     if name == "auto" {
         return Ok(Engine::new().simd());
     }
-    name.parse().map_err(|_| format!("this CPU has {}", SimdLevel::available_names()))
+    name.parse()
+        .map_err(|_| format!("this CPU has {}", SimdLevel::available_names()))
 }
 
 #[derive(Args)]
@@ -80,7 +81,11 @@ pub struct RuleOptions {
 
 impl RuleOptions {
     pub fn rules(&self) -> Rules {
-        Rules { values: self.values, class: self.class, sum: self.sum }
+        Rules {
+            values: self.values,
+            class: self.class,
+            sum: self.sum,
+        }
     }
 }
 
@@ -109,10 +114,28 @@ pub struct ReadingOptions {
 
 impl ReadingOptions {
     pub fn input(&self, path: &Path) -> Input<'static> {
-        let Self { width, dtype, nodata, labels, skip_rows, skip_columns } = *self;
-        let options =
-            ReadOptions { width, dtype, nodata, labels, skip_rows, skip_columns: skip_columns as usize };
-        if path == "-" { Input::stdin() } else { Input::path(path) }.with(options)
+        let Self {
+            width,
+            dtype,
+            nodata,
+            labels,
+            skip_rows,
+            skip_columns,
+        } = *self;
+        let options = ReadOptions {
+            width,
+            dtype,
+            nodata,
+            labels,
+            skip_rows,
+            skip_columns: skip_columns as usize,
+        };
+        if path == "-" {
+            Input::stdin()
+        } else {
+            Input::path(path)
+        }
+        .with(options)
     }
 
     /// The flags that were given, as text that stays the same between releases.
@@ -138,7 +161,9 @@ pub fn parse_range(text: &str) -> Result<RangeInclusive<i64>, String> {
     };
     let (least, greatest) = text
         .split_once("..")
-        .map_or((text, text), |(least, greatest)| (least, greatest.trim_start_matches('=')));
+        .map_or((text, text), |(least, greatest)| {
+            (least, greatest.trim_start_matches('='))
+        });
     Some(number(least)?..=number(greatest)?)
         .filter(|range| !range.is_empty())
         .ok_or_else(|| format!("{text} is empty; write the least first"))

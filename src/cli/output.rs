@@ -29,9 +29,8 @@ impl Output {
     pub fn open(path: Option<&Path>, inputs: &[PathBuf]) -> anyhow::Result<Self> {
         let destination = match path.filter(|&path| path != "-") {
             None => Destination::Stdout,
-            Some(path) => {
-                Destination::file(path, inputs).with_context(|| format!("cannot write {}", path.display()))?
-            }
+            Some(path) => Destination::file(path, inputs)
+                .with_context(|| format!("cannot write {}", path.display()))?,
         };
         Ok(Self(BufWriter::with_capacity(64 << 10, destination)))
     }
@@ -45,7 +44,10 @@ impl Output {
                 if target == second => {}
             _ => return Ok(other),
         }
-        bail!("the plot and the results cannot both go to {}", path.display())
+        bail!(
+            "the plot and the results cannot both go to {}",
+            path.display()
+        )
     }
 
     /// Ends the process as soon as the reader of stdout leaves, even if nothing is being written.
@@ -58,7 +60,12 @@ impl Output {
     /// Flushes, and puts a file in its place.
     pub fn finish(mut self) -> anyhow::Result<()> {
         self.flush()?;
-        if let Destination::Draft { file, draft, target } = self.0.into_parts().0 {
+        if let Destination::Draft {
+            file,
+            draft,
+            target,
+        } = self.0.into_parts().0
+        {
             let persist = || file.sync_all().and_then(|()| Ok(draft.persist(&target)?));
             persist().with_context(|| format!("cannot write {}", target.display()))?;
         }
@@ -77,38 +84,65 @@ impl Destination {
                 return Ok(Self::Direct(file, target));
             }
             let handle = Handle::from_file(file.try_clone()?)?;
-            if inputs.iter().filter_map(|input| input_handle(input)).any(|input| input == handle) {
+            if inputs
+                .iter()
+                .filter_map(|input| input_handle(input))
+                .any(|input| input == handle)
+            {
                 bail!("it is also an input; choose another name");
             }
             // `/dev/stdout` may lead to a log that the shell appends to.
-            if [Handle::stdout(), Handle::stderr()].into_iter().flatten().any(|stream| stream == handle) {
+            if [Handle::stdout(), Handle::stderr()]
+                .into_iter()
+                .flatten()
+                .any(|stream| stream == handle)
+            {
                 return Ok(Self::Direct(file, target));
             }
             // Through a link, replace the file and keep the link.
             target = fs::canonicalize(path)?;
         }
-        let folder =
-            &fs::canonicalize(target.parent().filter(|&folder| folder != "").unwrap_or(Path::new(".")))?;
+        let folder = &fs::canonicalize(
+            target
+                .parent()
+                .filter(|&folder| folder != "")
+                .unwrap_or(Path::new(".")),
+        )?;
         let target = folder.join(target.file_name().context("it is not a file's name")?);
         let (file, draft) = signals::removed_on_interrupt(|| {
-            tempfile::Builder::new().prefix(".loshu-").make_in(folder, |path| File::create_new(path))
+            tempfile::Builder::new()
+                .prefix(".loshu-")
+                .make_in(folder, |path| File::create_new(path))
         })?
         .into_parts();
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
         }
-        Ok(Self::Draft { file, draft, target })
+        Ok(Self::Draft {
+            file,
+            draft,
+            target,
+        })
     }
 
-    fn attempt<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+    fn attempt<T>(
+        &mut self,
+        action: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+    ) -> io::Result<T> {
         let (result, name) = match self {
-            Self::Stdout => {
-                (progress::clear_of_bar_on_stdout(|| action(&mut io::stdout())), Path::new("stdout"))
+            Self::Stdout => (
+                progress::clear_of_bar_on_stdout(|| action(&mut io::stdout())),
+                Path::new("stdout"),
+            ),
+            Self::Direct(file, target) | Self::Draft { file, target, .. } => {
+                (action(file), target.as_path())
             }
-            Self::Direct(file, target) | Self::Draft { file, target, .. } => (action(file), target.as_path()),
         };
         result.map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot write {}: {error}", name.display()))
+            io::Error::new(
+                error.kind(),
+                format!("cannot write {}: {error}", name.display()),
+            )
         })
     }
 }

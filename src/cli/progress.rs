@@ -57,7 +57,11 @@ impl Meter {
                 } else {
                     super::note(status);
                 }
-                pause = if terminal { BAR_INTERVAL } else { LINE_INTERVAL };
+                pause = if terminal {
+                    BAR_INTERVAL
+                } else {
+                    LINE_INTERVAL
+                };
             }
             if let Some(bar) = visible_bar().take() {
                 bar.finish_and_clear();
@@ -81,7 +85,11 @@ fn visible_bar() -> std::sync::MutexGuard<'static, Option<ProgressBar>> {
 }
 
 fn draw(progress: &Progress, status: String) {
-    let template = if progress.total().is_some() { "{wide_bar} {msg}" } else { "{spinner} {msg}" };
+    let template = if progress.total().is_some() {
+        "{wide_bar} {msg}"
+    } else {
+        "{spinner} {msg}"
+    };
     let mut bar = visible_bar();
     let bar = bar.get_or_insert_with(ProgressBar::no_length);
     bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
@@ -98,14 +106,17 @@ fn describe(progress: &Progress, unit: Unit, elapsed: Duration) -> String {
     };
     let done = progress.done();
     let rate = done as f64 / elapsed.as_secs_f64();
-    let speed =
-        if rate < 10.0 { format!("{:.1} s each", 1.0 / rate) } else { format!("{}/s", amount(rate as u64)) };
+    let speed = if rate < 10.0 {
+        format!("{:.1} s each", 1.0 / rate)
+    } else {
+        format!("{}/s", amount(rate as u64))
+    };
     match progress.total() {
         _ if done == 0 => "starting".to_owned(),
         None => format!("{}, {speed}", amount(done)),
         Some(total) => {
-            let left =
-                Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate).unwrap_or_default();
+            let left = Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate)
+                .unwrap_or_default();
             format!(
                 "{:.0}% of {}, {speed}, {} left",
                 100.0 * done as f64 / total as f64,
@@ -127,5 +138,9 @@ pub fn clear_of_bar<T>(write: impl FnOnce() -> T) -> T {
 
 /// As [`clear_of_bar`], but leaves the bar alone when stdout is not the terminal.
 pub fn clear_of_bar_on_stdout<T>(write: impl FnOnce() -> T) -> T {
-    if visible_bar().is_some() && io::stdout().is_terminal() { clear_of_bar(write) } else { write() }
+    if visible_bar().is_some() && io::stdout().is_terminal() {
+        clear_of_bar(write)
+    } else {
+        write()
+    }
 }

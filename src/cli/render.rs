@@ -15,8 +15,15 @@ pub fn integer(out: &mut impl Write, value: impl itoa::Integer) -> io::Result<()
 /// Writes a square as right-aligned rows.
 pub fn aligned_rows(out: &mut impl Write, square: Square<'_>) -> io::Result<()> {
     let mut digits = itoa::Buffer::new();
-    let width = square.cells().iter().map(|&cell| digits.format(cell).len()).max().unwrap_or(0);
-    square.rows().try_for_each(|row| aligned_row(out, row, width))
+    let width = square
+        .cells()
+        .iter()
+        .map(|&cell| digits.format(cell).len())
+        .max()
+        .unwrap_or(0);
+    square
+        .rows()
+        .try_for_each(|row| aligned_row(out, row, width))
 }
 
 /// Writes one line of cells, each `width` wide.
@@ -33,7 +40,11 @@ pub fn aligned_row(out: &mut impl Write, row: &[i64], width: usize) -> io::Resul
 /// Writes cells with commas between them, after `before` and followed by `after`.
 pub fn separated(out: &mut impl Write, before: &str, cells: &[i64], after: &str) -> io::Result<()> {
     for (column, &cell) in cells.iter().enumerate() {
-        if column == 0 { out.write_all(before.as_bytes()) } else { out.write_all(b",") }?;
+        if column == 0 {
+            out.write_all(before.as_bytes())
+        } else {
+            out.write_all(b",")
+        }?;
         integer(out, cell)?;
     }
     out.write_all(after.as_bytes())
@@ -59,7 +70,9 @@ pub fn csv_record<T: AsRef<[u8]>>(
     out: &mut impl Write,
     fields: impl IntoIterator<Item = T>,
 ) -> io::Result<()> {
-    let mut record = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    let mut record = csv::WriterBuilder::new()
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
     record.write_record(fields)?;
     out.write_all(&record.into_inner().map_err(|error| error.into_error())?)
 }
@@ -67,13 +80,23 @@ pub fn csv_record<T: AsRef<[u8]>>(
 /// A file's name as text. Bytes that are not UTF-8 become `\xNN`.
 pub fn file_name(path: &std::path::Path) -> String {
     let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+    chunks
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
 }
 
 /// Escapes control characters, which would break a line of text, a terminal or an SVG file.
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// `1 row` or `2 rows`.
@@ -93,7 +116,13 @@ pub fn plural(count: impl Into<u128>, noun: &str) -> String {
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. A lone `-` is stdin.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let formula =
-        text != "-" && text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r', '\n']);
-    if formula { format!("'{text}").into() } else { text.into() }
+    let formula = text != "-"
+        && text
+            .trim_start_matches(' ')
+            .starts_with(['=', '+', '-', '@', '\t', '\r', '\n']);
+    if formula {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }

@@ -9,7 +9,9 @@ use tempfile::NamedTempFile;
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// Creates a temporary file that is removed if a signal ends the process.
-pub fn removed_on_interrupt(create: impl FnOnce() -> io::Result<NamedTempFile>) -> io::Result<NamedTempFile> {
+pub fn removed_on_interrupt(
+    create: impl FnOnce() -> io::Result<NamedTempFile>,
+) -> io::Result<NamedTempFile> {
     let mut drafts = DRAFTS.lock().unwrap_or_else(PoisonError::into_inner);
     #[cfg(unix)]
     if drafts.is_empty() {
@@ -59,10 +61,16 @@ mod unix {
         let (ready, wait) = mpsc::channel::<()>();
         // The thread installs the handlers itself, so that none is left without a listener.
         spawn(move || {
-            let signals =
-                Signals::new([SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)));
+            let signals = Signals::new(
+                [SIGINT, SIGTERM, SIGHUP]
+                    .into_iter()
+                    .filter(|&signal| !is_ignored(signal)),
+            );
             drop(ready);
-            if let Some(signal) = signals.ok().and_then(|mut signals| signals.forever().next()) {
+            if let Some(signal) = signals
+                .ok()
+                .and_then(|mut signals| signals.forever().next())
+            {
                 remove_drafts_and(|| drop(signal_hook::low_level::emulate_default_handler(signal)));
             }
         });

@@ -81,17 +81,27 @@ impl Engine {
         if !(1..=MAX_THREADS).contains(&threads) {
             return Err(EngineError::ThreadCount(threads));
         }
-        Ok(Self { threads: threads.into(), helpers: OnceLock::new(), ..self })
+        Ok(Self {
+            threads: threads.into(),
+            helpers: OnceLock::new(),
+            ..self
+        })
     }
 
     /// Forces an instruction set.
     pub fn with_simd(self, simd: SimdLevel) -> Result<Self, EngineError> {
-        Ok(Self { level: simd.detect().ok_or(EngineError::SimdLevel(simd))?, ..self })
+        Ok(Self {
+            level: simd.detect().ok_or(EngineError::SimdLevel(simd))?,
+            ..self
+        })
     }
 
     /// Uses one thread and times every task, which shows how a job would spread over many cores.
     pub fn timing_tasks(self) -> Self {
-        Self { stopwatch: Stopwatch::running(), ..self.single_threaded() }
+        Self {
+            stopwatch: Stopwatch::running(),
+            ..self.single_threaded()
+        }
     }
 
     /// The tasks that were timed since the last call, in order.
@@ -117,7 +127,11 @@ impl Engine {
 
     /// The same instruction set on one thread, for a job within a task.
     pub(crate) fn single_threaded(&self) -> Self {
-        Self { threads: 1.into(), level: self.level, ..Self::new() }
+        Self {
+            threads: 1.into(),
+            level: self.level,
+            ..Self::new()
+        }
     }
 
     /// The token for `fearless_simd::dispatch!`.
@@ -128,9 +142,18 @@ impl Engine {
     /// The pool that works beside the calling thread. rayon's global one panics if it cannot start.
     fn helpers(&self) -> Result<&rayon::ThreadPool, EngineError> {
         let threads = self.threads();
-        let start = || rayon::ThreadPoolBuilder::new().num_threads(threads - 1).build();
-        let pool = self.helpers.get_or_init(|| start().map_err(|error| error.to_string()));
-        pool.as_ref().map_err(|reason| EngineError::ThreadStart { threads, reason: reason.clone() })
+        let start = || {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads - 1)
+                .build()
+        };
+        let pool = self
+            .helpers
+            .get_or_init(|| start().map_err(|error| error.to_string()));
+        pool.as_ref().map_err(|reason| EngineError::ThreadStart {
+            threads,
+            reason: reason.clone(),
+        })
     }
 }
 

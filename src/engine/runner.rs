@@ -33,13 +33,25 @@ impl Engine {
         mut fold: impl FnMut(Piece) -> ControlFlow<Break> + Send,
     ) -> Result<Option<Break>, EngineError> {
         let most_tasks = tasks.size_hint().1.unwrap_or(usize::MAX);
-        let workers = if most_tasks > 1 { self.threads().min(most_tasks) } else { 1 };
+        let workers = if most_tasks > 1 {
+            self.threads().min(most_tasks)
+        } else {
+            1
+        };
         let cursor = Mutex::new(tasks.fuse().enumerate());
         let mut outcome = None;
-        let mut fold =
-            |piece| self.stopwatch.time(Phase::Fold, || fold(piece)).map_break(|value| outcome = Some(value));
+        let mut fold = |piece| {
+            self.stopwatch
+                .time(Phase::Fold, || fold(piece))
+                .map_break(|value| outcome = Some(value))
+        };
         let queue = Queue {
-            backlog: Mutex::new(Backlog { first: 0, slots: VecDeque::new(), bytes: 0, folding: false }),
+            backlog: Mutex::new(Backlog {
+                first: 0,
+                slots: VecDeque::new(),
+                bytes: 0,
+                folding: false,
+            }),
             limit: workers * BACKLOG_BYTES,
             room: Condvar::new(),
             fold: Mutex::new(&mut fold),
@@ -51,11 +63,19 @@ impl Engine {
             let mut scratch = scratch();
             let next = || {
                 let mut cursor = lock(&cursor);
-                if queue.is_stopped() { None } else { self.stopwatch.time(Phase::Pull, || cursor.next()) }
+                if queue.is_stopped() {
+                    None
+                } else {
+                    self.stopwatch.time(Phase::Pull, || cursor.next())
+                }
             };
             while let Some((number, task)) = next() {
-                let outlet = Outlet { queue: &queue, number };
-                let run = || work(&mut scratch, task, &outlet).and_then(|()| queue.push(number, None));
+                let outlet = Outlet {
+                    queue: &queue,
+                    number,
+                };
+                let run =
+                    || work(&mut scratch, task, &outlet).and_then(|()| queue.push(number, None));
                 if self.stopwatch.time(Phase::Work, run).is_err() {
                     queue.stop();
                 }
@@ -118,12 +138,17 @@ pub(crate) struct Outlet<'a, Piece> {
 impl<Piece> Outlet<'_, Piece> {
     /// Queues a piece that holds about `bytes` of heap memory. Blocks while the backlog is full.
     pub(crate) fn emit(&self, piece: Piece, bytes: usize) -> Result<(), Stopped> {
-        self.queue.push(self.number, Some((piece, bytes + size_of::<Piece>())))
+        self.queue
+            .push(self.number, Some((piece, bytes + size_of::<Piece>())))
     }
 
     /// Fails once the job is over. A long task that emits nothing calls this now and then.
     pub(crate) fn check(&self) -> Result<(), Stopped> {
-        if self.queue.is_stopped() { Err(Stopped) } else { Ok(()) }
+        if self.queue.is_stopped() {
+            Err(Stopped)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -174,7 +199,10 @@ impl<Piece> Intake<Piece> for Queue<'_, Piece> {
         let mut backlog = lock(&self.backlog);
         let index = number - backlog.first;
         if backlog.slots.len() <= index {
-            backlog.slots.resize_with(index + 1, || Slot { pieces: VecDeque::new(), done: false });
+            backlog.slots.resize_with(index + 1, || Slot {
+                pieces: VecDeque::new(),
+                done: false,
+            });
         }
         backlog.bytes += piece.as_ref().map_or(0, |&(_, bytes)| bytes);
         match piece {
@@ -186,10 +214,16 @@ impl<Piece> Intake<Piece> for Queue<'_, Piece> {
         }
         // The first task never waits for later ones, which are waiting for it.
         let must_wait = |backlog: &mut Backlog<Piece>| {
-            backlog.bytes > self.limit && (backlog.folding || number > backlog.first) && !self.is_stopped()
+            backlog.bytes > self.limit
+                && (backlog.folding || number > backlog.first)
+                && !self.is_stopped()
         };
         drop(self.room.wait_while(backlog, must_wait));
-        if self.is_stopped() { Err(Stopped) } else { Ok(()) }
+        if self.is_stopped() {
+            Err(Stopped)
+        } else {
+            Ok(())
+        }
     }
 
     fn is_stopped(&self) -> bool {
@@ -272,9 +306,13 @@ mod tests {
                 std::thread::yield_now();
                 ControlFlow::<()>::Continue(())
             };
-            assert_eq!(engine(threads).run(0..500, || (), work, fold).unwrap(), None);
-            let wanted: Vec<_> =
-                (0..500).flat_map(|task| (0..task % 9).map(move |piece| (task, piece))).collect();
+            assert_eq!(
+                engine(threads).run(0..500, || (), work, fold).unwrap(),
+                None
+            );
+            let wanted: Vec<_> = (0..500)
+                .flat_map(|task| (0..task % 9).map(move |piece| (task, piece)))
+                .collect();
             assert_eq!(seen, wanted);
         }
     }
@@ -283,12 +321,23 @@ mod tests {
         engine: &Engine,
         fold: impl FnMut(u64) -> ControlFlow<u64> + Send,
     ) -> Result<Option<u64>, EngineError> {
-        engine.run(0u64.., || (), |(), task, outlet| outlet.emit(task, BACKLOG_BYTES), fold)
+        engine.run(
+            0u64..,
+            || (),
+            |(), task, outlet| outlet.emit(task, BACKLOG_BYTES),
+            fold,
+        )
     }
 
     #[test]
     fn the_first_break_ends_an_endless_job() {
-        let fold = |task| if task >= 40 { ControlFlow::Break(task) } else { ControlFlow::Continue(()) };
+        let fold = |task| {
+            if task >= 40 {
+                ControlFlow::Break(task)
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
         assert_eq!(endless(&engine(5), fold).unwrap(), Some(40));
     }
 
@@ -299,7 +348,10 @@ mod tests {
             engine.progress().cancel();
             ControlFlow::Continue(())
         };
-        assert!(matches!(endless(&engine, fold), Err(EngineError::Cancelled)));
+        assert!(matches!(
+            endless(&engine, fold),
+            Err(EngineError::Cancelled)
+        ));
     }
 
     #[test]

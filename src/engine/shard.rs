@@ -22,7 +22,11 @@ impl Shard {
 
     /// Part `index`, from 0, of `count`.
     pub fn new(index: u32, count: u32) -> Result<Self, ShardError> {
-        if index < count { Ok(Self { index, count }) } else { Err(ShardError) }
+        if index < count {
+            Ok(Self { index, count })
+        } else {
+            Err(ShardError)
+        }
     }
 
     /// Which part this is, from 0.
@@ -37,7 +41,8 @@ impl Shard {
 
     /// This shard's contiguous share of `0..length`.
     pub(crate) fn share(self, length: usize) -> Range<usize> {
-        let edge = |index: u32| (length as u128 * u128::from(index) / u128::from(self.count)) as usize;
+        let edge =
+            |index: u32| (length as u128 * u128::from(index) / u128::from(self.count)) as usize;
         edge(self.index)..edge(self.index + 1)
     }
 }

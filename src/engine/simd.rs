@@ -27,15 +27,22 @@ pub enum SimdLevel {
 impl SimdLevel {
     /// The distinct levels that this CPU runs, the best last.
     pub fn available() -> Vec<Self> {
-        let mut levels: Vec<_> =
-            Self::VARIANTS.iter().filter_map(|simd| simd.detect()).map(Self::of).collect();
+        let mut levels: Vec<_> = Self::VARIANTS
+            .iter()
+            .filter_map(|simd| simd.detect())
+            .map(Self::of)
+            .collect();
         levels.dedup();
         levels
     }
 
     /// The names of the available levels, with commas between.
     pub fn available_names() -> String {
-        Self::available().iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+        Self::available()
+            .iter()
+            .map(Self::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     pub(super) fn detect(self) -> Option<Level> {

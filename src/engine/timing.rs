@@ -42,7 +42,12 @@ impl Stopwatch {
         let result = action();
         if let Some((times, start)) = start {
             let elapsed = start.elapsed();
-            record(&mut times.lock().unwrap_or_else(PoisonError::into_inner), phase, start, elapsed);
+            record(
+                &mut times.lock().unwrap_or_else(PoisonError::into_inner),
+                phase,
+                start,
+                elapsed,
+            );
         }
         result
     }
@@ -53,6 +58,11 @@ fn record(times: &mut Vec<TaskTime>, phase: Phase, start: Instant, elapsed: Dura
         (Phase::Fold, Some(task)) => task.fold += elapsed,
         // On one thread the fold runs inside the work.
         (Phase::Work, Some(task)) => task.work = elapsed.saturating_sub(task.fold),
-        _ => times.push(TaskTime { start, pull: elapsed, work: Duration::ZERO, fold: Duration::ZERO }),
+        _ => times.push(TaskTime {
+            start,
+            pull: elapsed,
+            work: Duration::ZERO,
+            fold: Duration::ZERO,
+        }),
     }
 }

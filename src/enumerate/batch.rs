@@ -37,7 +37,10 @@ impl<'a> Batch<'a> {
     ) -> Result<(), E> {
         let mut cells = vec![0; self.cells];
         self.ranks().try_for_each(|ranks| {
-            cells.iter_mut().zip(ranks).for_each(|(cell, &rank)| *cell = self.numbers[usize::from(rank)]);
+            cells
+                .iter_mut()
+                .zip(ranks)
+                .for_each(|(cell, &rank)| *cell = self.numbers[usize::from(rank)]);
             crate::Square::new(&cells).map_or(Ok(()), &mut visit)
         })
     }
@@ -62,13 +65,21 @@ pub(super) struct Yield<'a> {
 
 impl<'a> Yield<'a> {
     pub fn new(outlet: &'a Outlet<'a, Piece>, task: usize) -> Self {
-        Self { outlet, task: task as u64, ranks: Vec::new() }
+        Self {
+            outlet,
+            task: task as u64,
+            ranks: Vec::new(),
+        }
     }
 
     #[inline]
     pub fn push(&mut self, ranks: impl Iterator<Item = u16>) -> Result<(), Stopped> {
         self.ranks.extend(ranks);
-        if self.ranks.len() >= BATCH_CELLS { self.flush() } else { Ok(()) }
+        if self.ranks.len() >= BATCH_CELLS {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     /// Passes on what there is. A long task calls this now and then, and so learns when to stop.
@@ -79,6 +90,12 @@ impl<'a> Yield<'a> {
         let room = Vec::with_capacity(self.ranks.len() + 64);
         let ranks = std::mem::replace(&mut self.ranks, room);
         let bytes = 2 * ranks.capacity();
-        self.outlet.emit(Piece::Squares { task: self.task, ranks }, bytes)
+        self.outlet.emit(
+            Piece::Squares {
+                task: self.task,
+                ranks,
+            },
+            bytes,
+        )
     }
 }

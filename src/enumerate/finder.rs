@@ -48,10 +48,19 @@ pub(super) fn run(
     force: bool,
     on_squares: &mut OnSquares<'_>,
 ) -> Result<(), EnumerateError> {
-    let Some(groups) = groups(problem) else { return Ok(()) };
-    let ascending = if problem.unique { frenicle_pairs(problem.order) } else { Vec::new() };
-    let patience = std::iter::successors(Some(FIRST_PATIENCE), |patience| Some(patience * PATIENCE_GROWTH));
-    let (mut covered, mut is_fruitful, mut fruitless): (Vec<Vec<Turn>>, _, _) = (Vec::new(), false, 0);
+    let Some(groups) = groups(problem) else {
+        return Ok(());
+    };
+    let ascending = if problem.unique {
+        frenicle_pairs(problem.order)
+    } else {
+        Vec::new()
+    };
+    let patience = std::iter::successors(Some(FIRST_PATIENCE), |patience| {
+        Some(patience * PATIENCE_GROWTH)
+    });
+    let (mut covered, mut is_fruitful, mut fruitless): (Vec<Vec<Turn>>, _, _) =
+        (Vec::new(), false, 0);
     engine.progress().start(None);
     let outcome = engine.run(
         (0..).zip(patience),
@@ -76,13 +85,23 @@ pub(super) fn run(
             }
             let turns = attempt.descend(free)?;
             attempt.flush()?;
-            outlet.emit(Piece::End(turns.map(|turns| turns.into_iter().rev().collect()), attempt.barren), 0)
+            outlet.emit(
+                Piece::End(
+                    turns.map(|turns| turns.into_iter().rev().collect()),
+                    attempt.barren,
+                ),
+                0,
+            )
         },
         |piece| match piece {
             Piece::Squares(ranks) => {
                 let is_new = |square: &&[u16]| !covered.iter().any(|turns| covers(turns, square));
-                let new: Vec<_> =
-                    ranks.chunks_exact(problem.cells()).filter(is_new).flatten().copied().collect();
+                let new: Vec<_> = ranks
+                    .chunks_exact(problem.cells())
+                    .filter(is_new)
+                    .flatten()
+                    .copied()
+                    .collect();
                 if new.is_empty() {
                     return ControlFlow::Continue(());
                 }
@@ -107,7 +126,9 @@ pub(super) fn run(
 
 /// Whether the attempt that stopped after `turns` passed this square.
 fn covers(turns: &[Turn], square: &[u16]) -> bool {
-    let parting = turns.iter().find(|turn| square[turn.cell] != u16::from(turn.taken));
+    let parting = turns
+        .iter()
+        .find(|turn| square[turn.cell] != u16::from(turn.taken));
     parting.is_some_and(|turn| turn.exhausted >> square[turn.cell] & 1 == 1)
 }
 
@@ -135,14 +156,20 @@ fn members(mut set: Set) -> impl Iterator<Item = usize> {
 }
 
 fn below(rank: usize) -> Set {
-    Set::MAX.checked_shr((MOST_NUMBERS - rank) as u32).unwrap_or(0)
+    Set::MAX
+        .checked_shr((MOST_NUMBERS - rank) as u32)
+        .unwrap_or(0)
 }
 
 impl Attempt<'_> {
     fn flush(&mut self) -> Result<(), Stopped> {
         let ranks = std::mem::take(&mut self.found);
         let bytes = 2 * ranks.len();
-        if bytes == 0 { self.outlet.check() } else { self.outlet.emit(Piece::Squares(ranks), bytes) }
+        if bytes == 0 {
+            self.outlet.check()
+        } else {
+            self.outlet.emit(Piece::Squares(ranks), bytes)
+        }
     }
 
     /// Returns the turns from the deepest up, if patience ran out.
@@ -153,11 +180,17 @@ impl Attempt<'_> {
         } else if self.barren.is_multiple_of(1024) {
             self.flush()?;
         }
-        let Some(domains) = self.domains(free) else { return Ok(None) };
+        let Some(domains) = self.domains(free) else {
+            return Ok(None);
+        };
         let open = (0..self.problem.cells()).filter(|&cell| self.ranks[cell] == OPEN);
         let Some(cell) = open.min_by_key(|&cell| domains[cell].1) else {
             self.barren = 0;
-            self.found.extend(self.ranks[..self.problem.cells()].iter().map(|&rank| u16::from(rank)));
+            self.found.extend(
+                self.ranks[..self.problem.cells()]
+                    .iter()
+                    .map(|&rank| u16::from(rank)),
+            );
             return if self.found.len() >= SQUARES_PER_PIECE * self.problem.cells() {
                 self.flush().map(|()| None)
             } else {
@@ -165,10 +198,16 @@ impl Attempt<'_> {
             };
         };
         let mut untried = domains[cell].0;
-        while let Some(rank) = members(untried).nth(self.random.below(untried.count_ones() as usize)) {
+        while let Some(rank) =
+            members(untried).nth(self.random.below(untried.count_ones() as usize))
+        {
             self.ranks[cell] = rank as u8;
             if let Some(mut turns) = self.descend(free ^ 1 << rank)? {
-                turns.push(Turn { cell, taken: rank as u8, exhausted: domains[cell].0 ^ untried });
+                turns.push(Turn {
+                    cell,
+                    taken: rank as u8,
+                    exhausted: domains[cell].0 ^ untried,
+                });
                 return Ok(Some(turns));
             }
             untried ^= 1 << rank;
@@ -183,8 +222,10 @@ impl Attempt<'_> {
         let (mut lows, mut highs, mut rest) = ([0; MAX_ORDER + 1], [0; MAX_ORDER + 1], free);
         for (count, rank) in members(free).take(self.problem.order).enumerate() {
             let greatest = rest.ilog2() as usize;
-            (lows[count + 1], highs[count + 1]) =
-                (lows[count] + offsets[rank], highs[count] + offsets[greatest]);
+            (lows[count + 1], highs[count + 1]) = (
+                lows[count] + offsets[rank],
+                highs[count] + offsets[greatest],
+            );
             rest ^= 1 << greatest;
         }
         let is_consecutive = offsets[offsets.len() - 1] + 1 == offsets.len() as i128;
@@ -198,16 +239,18 @@ impl Attempt<'_> {
         let (mut domains, mut leeways) = ([(free, 0); CELLS], [128; CELLS]);
         for group in self.groups {
             let placed = group.cells.iter().filter(|&&cell| self.ranks[cell] != OPEN);
-            let (open, rest) = placed.fold((group.cells.len(), group.sum), |(open, rest), &cell| {
-                (open - 1, rest - offsets[usize::from(self.ranks[cell])])
-            });
+            let (open, rest) = placed
+                .fold((group.cells.len(), group.sum), |(open, rest), &cell| {
+                    (open - 1, rest - offsets[usize::from(self.ranks[cell])])
+                });
             if !(lows[open]..=highs[open]).contains(&rest) {
                 return None;
             } else if open == 0 {
                 continue;
             }
-            let mut allowed =
-                free & ranks_below(rest - lows[open - 1] + 1) & !ranks_below(rest - highs[open - 1]);
+            let mut allowed = free
+                & ranks_below(rest - lows[open - 1] + 1)
+                & !ranks_below(rest - highs[open - 1]);
             if open == 2 {
                 allowed = with_partners(allowed, offsets, rest);
             }
@@ -227,16 +270,25 @@ impl Attempt<'_> {
             }
         }
         // With no numbers to spare, each must fit somewhere.
-        let open = domains.iter().zip(&self.ranks[..self.problem.cells()]).filter(|&(_, &rank)| rank == OPEN);
+        let open = domains
+            .iter()
+            .zip(&self.ranks[..self.problem.cells()])
+            .filter(|&(_, &rank)| rank == OPEN);
         if offsets.len() == self.problem.cells()
             && open.fold(0, |placeable, (&(domain, _), _)| placeable | domain) != free
         {
             return None;
         }
         // Among cells with equally few candidates, take the one whose lines are nearest their end.
-        for ((domain, urgency), leeway) in domains.iter_mut().zip(leeways).take(self.problem.cells()) {
+        for ((domain, urgency), leeway) in
+            domains.iter_mut().zip(leeways).take(self.problem.cells())
+        {
             let choices = domain.count_ones();
-            *urgency |= if self.is_cautious && choices > 4 { choices * (leeway + 8) } else { choices } << 16;
+            *urgency |= if self.is_cautious && choices > 4 {
+                choices * (leeway + 8)
+            } else {
+                choices
+            } << 16;
         }
         Some(domains)
     }

@@ -17,7 +17,9 @@ use crate::grid::parse_cell;
 pub struct Given(Vec<Vec<Option<i64>>>);
 
 fn fault(row: usize, column: usize, problem: impl fmt::Display) -> EnumerateError {
-    EnumerateError::Request(format!("the given cell at row {row}, column {column} (from 0): {problem}"))
+    EnumerateError::Request(format!(
+        "the given cell at row {row}, column {column} (from 0): {problem}"
+    ))
 }
 
 impl Given {
@@ -27,9 +29,16 @@ impl Given {
     }
 
     /// The index of each filled cell, and the rank of its number among `numbers`.
-    pub(super) fn ranks(&self, order: usize, numbers: &[i64]) -> Result<Vec<(usize, usize)>, EnumerateError> {
-        let misshapen =
-            |found: String| Err(EnumerateError::Request(format!("{found}, and order {order} needs {order}")));
+    pub(super) fn ranks(
+        &self,
+        order: usize,
+        numbers: &[i64],
+    ) -> Result<Vec<(usize, usize)>, EnumerateError> {
+        let misshapen = |found: String| {
+            Err(EnumerateError::Request(format!(
+                "{found}, and order {order} needs {order}"
+            )))
+        };
         let cells: Vec<_> = self.0.iter().flatten().copied().collect();
         // One line may hold the whole square.
         if self.0.len() != 1 || cells.len() != order * order {
@@ -43,12 +52,22 @@ impl Given {
             }
         }
         let mut ranks: Vec<(usize, usize)> = Vec::new();
-        for (cell, value) in cells.into_iter().enumerate().filter_map(|(cell, value)| Some((cell, value?))) {
+        for (cell, value) in cells
+            .into_iter()
+            .enumerate()
+            .filter_map(|(cell, value)| Some((cell, value?)))
+        {
             let fault = |problem: String| fault(cell / order, cell % order, problem);
             let (least, greatest) = (numbers[0], numbers[numbers.len() - 1]);
             let rank = numbers.binary_search(&value).map_err(|_| {
-                let hint = if value == 0 { "; write . for an open cell" } else { "" };
-                fault(format!("{value} is not among the numbers, which run from {least} to {greatest}{hint}"))
+                let hint = if value == 0 {
+                    "; write . for an open cell"
+                } else {
+                    ""
+                };
+                fault(format!(
+                    "{value} is not among the numbers, which run from {least} to {greatest}{hint}"
+                ))
             })?;
             if let Some((other, _)) = ranks.iter().find(|&&(_, other)| other == rank) {
                 return Err(fault(format!(
@@ -67,10 +86,15 @@ impl FromStr for Given {
     type Err = EnumerateError;
 
     fn from_str(text: &str) -> Result<Self, EnumerateError> {
-        let separator = [';', '|', '\t', ','].into_iter().find(|&separator| text.contains(separator));
-        let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('#'));
-        let rows =
-            lines.flat_map(|line| line.split(['/', ']'])).map(|row| row.rsplit('[').next().unwrap_or(row));
+        let separator = [';', '|', '\t', ',']
+            .into_iter()
+            .find(|&separator| text.contains(separator));
+        let lines = text
+            .split(['\n', '\r'])
+            .filter(|line| !line.trim_start().starts_with('#'));
+        let rows = lines
+            .flat_map(|line| line.split(['/', ']']))
+            .map(|row| row.rsplit('[').next().unwrap_or(row));
         let mut rows: Vec<Vec<&str>> = rows
             .filter(|row| !row.trim_matches(' ').is_empty())
             .map(|row| {
@@ -79,7 +103,9 @@ impl FromStr for Given {
                     |separator| row.split(separator).collect(),
                 )
             })
-            .filter(|row: &Vec<_>| !text.contains('[') || row.iter().any(|cell| !cell.trim().is_empty()))
+            .filter(|row: &Vec<_>| {
+                !text.contains('[') || row.iter().any(|cell| !cell.trim().is_empty())
+            })
             .collect();
         let order = rows.len();
         // A trailing separator.
@@ -90,10 +116,13 @@ impl FromStr for Given {
             "." | "_" | "?" | "-" | "*" => Ok(None),
             text => parse_cell(text).map_err(|problem| fault(row, column, problem)),
         };
-        let rows = rows
-            .into_iter()
-            .enumerate()
-            .map(|(row, cells)| cells.into_iter().enumerate().map(|each| cell(row, each)).collect());
+        let rows = rows.into_iter().enumerate().map(|(row, cells)| {
+            cells
+                .into_iter()
+                .enumerate()
+                .map(|each| cell(row, each))
+                .collect()
+        });
         rows.collect::<Result<_, _>>().map(Self)
     }
 }
@@ -101,8 +130,11 @@ impl FromStr for Given {
 impl fmt::Display for Given {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cell = |cell: &Option<i64>| cell.map_or(".".to_owned(), |value| value.to_string());
-        let rows: Vec<_> =
-            self.0.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" ")).collect();
+        let rows: Vec<_> = self
+            .0
+            .iter()
+            .map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" "))
+            .collect();
         f.write_str(&rows.join("/"))
     }
 }

@@ -128,17 +128,26 @@ impl<'a> Enumerate<'a> {
 
     /// Uses these numbers, none repeated, in place of 1 to n². More than n² need [`Enumerate::sum`].
     pub fn numbers(self, numbers: impl IntoIterator<Item = i64>) -> Self {
-        Self { numbers: Some(numbers.into_iter().take(MAX_NUMBERS + 1).collect()), ..self }
+        Self {
+            numbers: Some(numbers.into_iter().take(MAX_NUMBERS + 1).collect()),
+            ..self
+        }
     }
 
     /// Prescribes the sum of every line.
     pub fn sum(self, sum: impl Into<Option<i128>>) -> Self {
-        Self { sum: sum.into(), ..self }
+        Self {
+            sum: sum.into(),
+            ..self
+        }
     }
 
     /// Asks only for completions of this square.
     pub fn given(self, given: impl Into<Option<Given>>) -> Self {
-        Self { given: given.into(), ..self }
+        Self {
+            given: given.into(),
+            ..self
+        }
     }
 
     /// Asks for one square of every eight rotations and reflections, in Frénicle's standard form.
@@ -148,7 +157,10 @@ impl<'a> Enumerate<'a> {
 
     /// Ends a listing after this many squares. From order 6 they need not be the full listing's first.
     pub fn limit(self, limit: impl Into<Option<u64>>) -> Self {
-        Self { limit: limit.into(), ..self }
+        Self {
+            limit: limit.into(),
+            ..self
+        }
     }
 
     /// Does only this part of the job. Counts add up, and listings interleave by [`Batch::task`].
@@ -169,7 +181,9 @@ impl<'a> Enumerate<'a> {
     /// Counts the squares.
     pub fn count(&self) -> Result<u128, EnumerateError> {
         let problem = Problem::new(self)?;
-        let Route::Tasks(tasks) = self.route(&problem, false)? else { return Ok(0) };
+        let Route::Tasks(tasks) = self.route(&problem, false)? else {
+            return Ok(0);
+        };
         Ok(tasks::run(self.engine, &*tasks, self.shard, None)? / problem.images())
     }
 
@@ -178,9 +192,11 @@ impl<'a> Enumerate<'a> {
         &self,
         mut on_square: impl FnMut(Square<'_>) -> ControlFlow<()> + Send,
     ) -> Result<(), EnumerateError> {
-        self.list(|batch| match batch.try_for_each(|square| on_square(square).continue_value().ok_or(())) {
-            Ok(()) => ControlFlow::Continue(()),
-            Err(()) => ControlFlow::Break(()),
+        self.list(|batch| {
+            match batch.try_for_each(|square| on_square(square).continue_value().ok_or(())) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(()) => ControlFlow::Break(()),
+            }
         })
     }
 
@@ -200,11 +216,18 @@ impl<'a> Enumerate<'a> {
                 ranks: &ranks[..count as usize * cells],
                 numbers: &problem.numbers,
             })?;
-            if room == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if room == 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         match self.route(&problem, true)? {
             Route::Tasks(tasks) => {
-                Ok(tasks::run(self.engine, &*tasks, self.shard, Some(&mut on_squares)).map(drop)?)
+                Ok(
+                    tasks::run(self.engine, &*tasks, self.shard, Some(&mut on_squares))
+                        .map(drop)?,
+                )
             }
             Route::Finder if self.shard.index() == 0 => {
                 finder::run(self.engine, &problem, self.force, &mut on_squares)
@@ -216,16 +239,29 @@ impl<'a> Enumerate<'a> {
     fn route(&self, problem: &Problem, listing: bool) -> Result<Route, EnumerateError> {
         let has_series = series::applies(problem, listing);
         if self.method == Method::Series && !has_series {
-            return Err(EnumerateError::Request("the series method does not serve this request".to_owned()));
+            return Err(EnumerateError::Request(
+                "the series method does not serve this request".to_owned(),
+            ));
         }
         let limit = self.limit.filter(|_| listing);
-        let Some(sum) = problem.sum.filter(|_| limit != Some(0)) else { return Ok(Route::Nothing) };
-        let series = || Ok(Route::Tasks(Box::new(Series::new(self.engine.level(), problem, sum, listing))));
+        let Some(sum) = problem.sum.filter(|_| limit != Some(0)) else {
+            return Ok(Route::Nothing);
+        };
+        let series = || {
+            Ok(Route::Tasks(Box::new(Series::new(
+                self.engine.level(),
+                problem,
+                sum,
+                listing,
+            ))))
+        };
         let prefers_series = has_series && self.method == Method::Auto && problem.order == 5;
         if self.method == Method::Series || (prefers_series && problem.givens.len() < 3) {
             return series();
         }
-        let Some(tree) = cells::plan(problem, listing) else { return Ok(Route::Nothing) };
+        let Some(tree) = cells::plan(problem, listing) else {
+            return Ok(Route::Nothing);
+        };
         let is_quick = tree.estimate() < QUICK_TRIES;
         if prefers_series && !is_quick {
             return series();
@@ -237,7 +273,10 @@ impl<'a> Enumerate<'a> {
             return Ok(Route::Finder);
         }
         let years = || {
-            tree.estimate() / TRIES_PER_YEAR / f64::from(self.shard.count()) / self.engine.threads() as f64
+            tree.estimate()
+                / TRIES_PER_YEAR
+                / f64::from(self.shard.count())
+                / self.engine.threads() as f64
         };
         if !is_quick && !self.force && limit.is_none() && years() > 1.0 {
             return Err(EnumerateError::Hopeless(years()));

@@ -29,10 +29,16 @@ impl Problem {
             ));
         }
         let cells = order * order;
-        let mut numbers = request.numbers.clone().unwrap_or_else(|| (1..=cells as i64).collect());
+        let mut numbers = request
+            .numbers
+            .clone()
+            .unwrap_or_else(|| (1..=cells as i64).collect());
         numbers.sort_unstable();
         if request.numbers.is_none() {
-            let normal = Rules { sum: request.sum, ..Rules::default() };
+            let normal = Rules {
+                sum: request.sum,
+                ..Rules::default()
+            };
             if let (Err(_), Some(sum)) = (normal.validate(order..=order), request.sum) {
                 let constant = crate::square::magic_constant(order);
                 return refuse(format!(
@@ -52,7 +58,9 @@ impl Problem {
         let implied = (total % order as i128 == 0).then(|| total / order as i128);
         let sum = match (request.sum, numbers.len() > cells) {
             (None, true) => {
-                return refuse(format!("--numbers has more than the {cells} cells, so give --sum too"));
+                return refuse(format!(
+                    "--numbers has more than the {cells} cells, so give --sum too"
+                ));
             }
             (Some(sum), false) if Some(sum) != implied => {
                 return refuse(format!(
@@ -62,8 +70,14 @@ impl Problem {
             (sum, _) => sum.or(implied),
         };
         let least = i128::from(numbers[0]);
-        let step = numbers.iter().fold(0, |step, &number| gcd(step, i128::from(number) - least)).max(1);
-        let offsets: Vec<_> = numbers.iter().map(|&number| (i128::from(number) - least) / step).collect();
+        let step = numbers
+            .iter()
+            .fold(0, |step, &number| gcd(step, i128::from(number) - least))
+            .max(1);
+        let offsets: Vec<_> = numbers
+            .iter()
+            .map(|&number| (i128::from(number) - least) / step)
+            .collect();
         let sum = sum
             .and_then(|sum| sum.checked_sub(order as i128 * least))
             .filter(|sum| sum % step == 0)
@@ -76,9 +90,19 @@ impl Problem {
                     .to_owned(),
             );
         }
-        let givens =
-            request.given.as_ref().map_or(Ok(Vec::new()), |given: &Given| given.ranks(order, &numbers))?;
-        Ok(Self { order, class, numbers, offsets, sum, givens, unique: request.unique })
+        let givens = request
+            .given
+            .as_ref()
+            .map_or(Ok(Vec::new()), |given: &Given| given.ranks(order, &numbers))?;
+        Ok(Self {
+            order,
+            class,
+            numbers,
+            offsets,
+            sum,
+            givens,
+            unique: request.unique,
+        })
     }
 
     pub fn cells(&self) -> usize {
@@ -87,7 +111,11 @@ impl Problem {
 
     /// How many squares each of the results stands for.
     pub fn images(&self) -> u128 {
-        if self.unique && self.order > 1 { crate::square::Symmetry::COUNT as u128 } else { 1 }
+        if self.unique && self.order > 1 {
+            crate::square::Symmetry::COUNT as u128
+        } else {
+            1
+        }
     }
 }
 

@@ -41,9 +41,14 @@ pub(super) fn run(
         .find(|&stride| gcd(stride as i128, count as i128) == 1)
         .filter(|_| on_squares.is_none() && tasks.is_uneven());
     let turns = (shard.index() as usize..count).step_by(shard.count() as usize);
-    let numbers =
-        turns.map(|turn| stride.map_or(turn, |stride| (turn as u64 * stride as u64 % count as u64) as usize));
-    engine.progress().start(Some(numbers.clone().map(|task| tasks.weight(task)).sum()));
+    let numbers = turns.map(|turn| {
+        stride.map_or(turn, |stride| {
+            (turn as u64 * stride as u64 % count as u64) as usize
+        })
+    });
+    engine
+        .progress()
+        .start(Some(numbers.clone().map(|task| tasks.weight(task)).sum()));
     let mut total = 0;
     engine.run(
         numbers,
@@ -52,7 +57,8 @@ pub(super) fn run(
             let mut out = Yield::new(outlet, task);
             let count = runner(task, &mut out)?;
             engine.progress().advance(tasks.weight(task));
-            out.flush().and_then(|()| outlet.emit(Piece::Done(count), 0))
+            out.flush()
+                .and_then(|()| outlet.emit(Piece::Done(count), 0))
         },
         |piece| match (piece, &mut on_squares) {
             (Piece::Squares { task, ranks }, Some(on_squares)) => on_squares(task, &ranks),

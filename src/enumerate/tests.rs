@@ -25,17 +25,29 @@ fn listing(request: &Enumerate<'_>) -> Vec<Vec<i64>> {
 }
 
 fn is(class: Class, cells: &[i64]) -> bool {
-    Rules { values: Values::Distinct, class, sum: None }.accepts(Square::new(cells).unwrap())
+    Rules {
+        values: Values::Distinct,
+        class,
+        sum: None,
+    }
+    .accepts(Square::new(cells).unwrap())
 }
 
 /// Both methods, where they apply, must list and count exactly `wanted`.
 fn finds(request: Enumerate<'_>, wanted: &BTreeSet<Vec<i64>>) {
-    for (method, lists) in [(Method::Cells, true), (Method::Series, request.class == Class::Magic)] {
+    for (method, lists) in [
+        (Method::Cells, true),
+        (Method::Series, request.class == Class::Magic),
+    ] {
         let request = request.clone().method(method);
         if method == Method::Series && !series::applies(&Problem::new(&request).unwrap(), false) {
             continue;
         }
-        assert_eq!(request.count().unwrap(), wanted.len() as u128, "{request:?}");
+        assert_eq!(
+            request.count().unwrap(),
+            wanted.len() as u128,
+            "{request:?}"
+        );
         if lists {
             let mut squares = listing(&request);
             squares.sort();
@@ -45,11 +57,9 @@ fn finds(request: Enumerate<'_>, wanted: &BTreeSet<Vec<i64>>) {
 }
 
 fn given(order: usize, cells: &[i64], chosen: &[usize]) -> Given {
-    Given::new(
-        (0..order).map(|row| {
-            (row * order..(row + 1) * order).map(|cell| chosen.contains(&cell).then(|| cells[cell]))
-        }),
-    )
+    Given::new((0..order).map(|row| {
+        (row * order..(row + 1) * order).map(|cell| chosen.contains(&cell).then(|| cells[cell]))
+    }))
 }
 
 fn some_cells(random: &mut Random, order: usize, count: usize) -> Vec<usize> {
@@ -101,7 +111,11 @@ fn published_counts() {
     for (class, counts) in counts {
         for (order, count) in (1..).zip(counts) {
             assert_eq!(
-                Enumerate::new(engine(), order).class(class).unique(true).count().unwrap(),
+                Enumerate::new(engine(), order)
+                    .class(class)
+                    .unique(true)
+                    .count()
+                    .unwrap(),
                 count,
                 "{class} {order}"
             );
@@ -111,11 +125,21 @@ fn published_counts() {
 
 #[test]
 fn order_4_lists_7040_distinct_squares_in_one_order_on_any_engine() {
-    assert_eq!(ORDER_4.iter().filter(|cells| is(Class::Magic, cells)).collect::<BTreeSet<_>>().len(), 7040);
+    assert_eq!(
+        ORDER_4
+            .iter()
+            .filter(|cells| is(Class::Magic, cells))
+            .collect::<BTreeSet<_>>()
+            .len(),
+        7040
+    );
     for engine in engines() {
         assert!(listing(&Enumerate::new(engine, 4)) == *ORDER_4);
         assert!(listing(&Enumerate::new(engine, 4).limit(99)) == ORDER_4[..99]);
-        finds(Enumerate::new(engine, 4), &ORDER_4.iter().cloned().collect());
+        finds(
+            Enumerate::new(engine, 4),
+            &ORDER_4.iter().cloned().collect(),
+        );
     }
 }
 
@@ -127,11 +151,20 @@ fn unique_squares_are_the_least_of_their_images() {
             .map(|(row, column)| cells[4 * row + column])
             .collect()
     };
-    let least = |cells: &Vec<i64>| (0..8).map(|index| image(cells, Symmetry::new(index))).min().unwrap();
+    let least = |cells: &Vec<i64>| {
+        (0..8)
+            .map(|index| image(cells, Symmetry::new(index)))
+            .min()
+            .unwrap()
+    };
     for class in [Class::Magic, Class::Pandiagonal, Class::Associative] {
         finds(
             Enumerate::new(engine(), 4).class(class).unique(true),
-            &ORDER_4.iter().filter(|cells| is(class, cells)).map(least).collect(),
+            &ORDER_4
+                .iter()
+                .filter(|cells| is(class, cells))
+                .map(least)
+                .collect(),
         );
     }
 }
@@ -143,16 +176,25 @@ fn shards_cover_a_job_exactly_once() {
         .flat_map(|method| [2, 7, 100].map(|count| (method, count)))
     {
         let shards = (0..count).map(|index| {
-            Enumerate::new(engine(), 4).method(method).unique(true).shard(Shard::new(index, count).unwrap())
+            Enumerate::new(engine(), 4)
+                .method(method)
+                .unique(true)
+                .shard(Shard::new(index, count).unwrap())
         });
-        assert_eq!(shards.map(|shard| shard.count().unwrap()).sum::<u128>(), 880);
+        assert_eq!(
+            shards.map(|shard| shard.count().unwrap()).sum::<u128>(),
+            880
+        );
     }
 }
 
 #[test]
 fn hopeless_jobs_are_refused_and_impossible_ones_count_0() {
     for order in 6..=8 {
-        assert!(matches!(Enumerate::new(engine(), order).count(), Err(EnumerateError::Hopeless(_))));
+        assert!(matches!(
+            Enumerate::new(engine(), order).count(),
+            Err(EnumerateError::Hopeless(_))
+        ));
     }
     for class in [Class::Pandiagonal, Class::Associative, Class::Ultra] {
         assert_eq!(Enumerate::new(engine(), 6).class(class).count().unwrap(), 0);
@@ -263,13 +305,19 @@ proptest! {
 fn bad_requests_name_the_cause() {
     let message = |request: Enumerate<'_>| request.count().unwrap_err().to_string();
     let with = |text: &str| {
-        text.parse::<Given>()
-            .map_or_else(|error| error.to_string(), |given| message(Enumerate::new(engine(), 3).given(given)))
+        text.parse::<Given>().map_or_else(
+            |error| error.to_string(),
+            |given| message(Enumerate::new(engine(), 3).given(given)),
+        )
     };
     assert!(with(". . ./. x ./. . .").contains("row 1, column 1 (from 0): `x` is not an integer"));
-    assert!(with(". . 10/. . ./. . .").contains("row 0, column 2 (from 0): 10 is not among the numbers"));
     assert!(
-        with("4 . ./. . ./. 4 .").contains("row 2, column 1 (from 0): 4 is repeated from row 0, column 0")
+        with(". . 10/. . ./. . .")
+            .contains("row 0, column 2 (from 0): 10 is not among the numbers")
+    );
+    assert!(
+        with("4 . ./. . ./. 4 .")
+            .contains("row 2, column 1 (from 0): 4 is repeated from row 0, column 0")
     );
     assert!(with(". . ./. ./. . .").contains("row 1 (from 0) of the given square has 2 cells"));
     assert!(message(Enumerate::new(engine(), 3).sum(177)).contains("--sum 177 contradicts"));

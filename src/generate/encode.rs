@@ -46,7 +46,10 @@ impl<'a> Encoder<'a> {
         }
         let fits = |&size: &usize| {
             if least < 0 {
-                matches!((least >> (8 * size - 1), greatest >> (8 * size - 1)), (-1, -1 | 0))
+                matches!(
+                    (least >> (8 * size - 1), greatest >> (8 * size - 1)),
+                    (-1, -1 | 0)
+                )
             } else {
                 greatest >> (8 * size) == 0
             }
@@ -64,7 +67,13 @@ impl<'a> Encoder<'a> {
                 entry
             }));
         }
-        Self { dump, encoding, least, cell_size: [1, 2, 4].into_iter().find(fits).unwrap_or(8), spellings }
+        Self {
+            dump,
+            encoding,
+            least,
+            cell_size: [1, 2, 4].into_iter().find(fits).unwrap_or(8),
+            spellings,
+        }
     }
 
     pub fn encode(
@@ -73,8 +82,11 @@ impl<'a> Encoder<'a> {
         cells: Range<u64>,
         compression: Option<Compression>,
     ) -> io::Result<Vec<u8>> {
-        let mut bytes =
-            if cells.start == 0 && self.encoding == Encoding::Npy { self.npy_header() } else { Vec::new() };
+        let mut bytes = if cells.start == 0 && self.encoding == Encoding::Npy {
+            self.npy_header()
+        } else {
+            Vec::new()
+        };
         // The longest cell has a sign, 19 digits and a separator.
         let (mut piece, mut spelt) = ([0; PIECE], vec![0; 21 * PIECE]);
         for start in cells.clone().step_by(PIECE) {
@@ -85,7 +97,9 @@ impl<'a> Encoder<'a> {
                 Encoding::Npy => self.write_binary(piece, &mut spelt),
             };
             if start == cells.start {
-                bytes.reserve((length + length / 16) * (cells.end - start).div_ceil(PIECE as u64) as usize);
+                bytes.reserve(
+                    (length + length / 16) * (cells.end - start).div_ceil(PIECE as u64) as usize,
+                );
             }
             bytes.extend_from_slice(&spelt[..length]);
         }
@@ -97,7 +111,8 @@ impl<'a> Encoder<'a> {
                 compressor.compress(&bytes)
             }
             Some(Compression::Gzip) => {
-                let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(2));
+                let mut encoder =
+                    flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(2));
                 encoder.write_all(&bytes)?;
                 encoder.finish()
             }
@@ -106,8 +121,9 @@ impl<'a> Encoder<'a> {
 
     fn write_text(&self, mut cells: &[i64], start: u64, separator: u8, out: &mut [u8]) -> usize {
         let (mut length, mut left_in_row) = (0, self.dump.columns - start % self.dump.columns);
-        while let Some(row) =
-            cells.split_off(..left_in_row.min(cells.len() as u64) as usize).filter(|row| !row.is_empty())
+        while let Some(row) = cells
+            .split_off(..left_in_row.min(cells.len() as u64) as usize)
+            .filter(|row| !row.is_empty())
         {
             for &cell in row {
                 if let Some(entry) = self.spellings.get(cell.wrapping_sub(self.least) as usize) {
@@ -137,7 +153,9 @@ impl<'a> Encoder<'a> {
                 .zip(cells)
                 .for_each(|(bytes, cell)| bytes.copy_from_slice(&cell.to_le_bytes()[..SIZE]));
         }
-        [write::<1>, write::<2>, write::<4>, write::<8>][self.cell_size.ilog2() as usize](cells, out);
+        [write::<1>, write::<2>, write::<4>, write::<8>][self.cell_size.ilog2() as usize](
+            cells, out,
+        );
         cells.len() * self.cell_size
     }
 
@@ -145,13 +163,21 @@ impl<'a> Encoder<'a> {
     fn npy_header(&self) -> Vec<u8> {
         let (order, family) = (
             if self.cell_size == 1 { '|' } else { '<' },
-            if self.least < 0 || self.cell_size == 8 { 'i' } else { 'u' },
+            if self.least < 0 || self.cell_size == 8 {
+                'i'
+            } else {
+                'u'
+            },
         );
         let Dump { rows, columns, .. } = self.dump;
         let fields = format!(
             "{{'descr': '{order}{family}{}', 'fortran_order': False, 'shape': ({rows}, {columns}), }}",
             self.cell_size
         );
-        [b"\x93NUMPY\x01\x00\x76\x00", format!("{fields:117}\n").as_bytes()].concat()
+        [
+            b"\x93NUMPY\x01\x00\x76\x00",
+            format!("{fields:117}\n").as_bytes(),
+        ]
+        .concat()
     }
 }

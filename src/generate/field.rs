@@ -51,7 +51,10 @@ impl<'a> Field<'a> {
         // The gap after the last slot may lie outside the grid.
         let slots = |side: u64| ((dump.rows + 1) / side, (dump.columns + 1) / side);
         let holds = |side: &u64| slots(*side).0 * slots(*side).1 >= dump.planted.max(1);
-        let side = (order + 1..=2 * order + 2).rev().find(holds).unwrap_or(order + 1);
+        let side = (order + 1..=2 * order + 2)
+            .rev()
+            .find(holds)
+            .unwrap_or(order + 1);
         let (slots, most) = (slots(side), slots(side).0 * slots(side).1);
         if most < dump.planted {
             return refuse(format!(
@@ -71,20 +74,22 @@ impl<'a> Field<'a> {
 
     /// The first slot of square `index`'s run.
     fn first_slot(&self, index: u64) -> u64 {
-        (u128::from(index) * u128::from(self.slots.0 * self.slots.1)).div_ceil(self.dump.planted.into())
-            as u64
+        (u128::from(index) * u128::from(self.slots.0 * self.slots.1))
+            .div_ceil(self.dump.planted.into()) as u64
     }
 
     /// The square whose run has this slot.
     fn owner(&self, slot: u64) -> u64 {
-        (u128::from(slot) * u128::from(self.dump.planted) / u128::from(self.slots.0 * self.slots.1)) as u64
+        (u128::from(slot) * u128::from(self.dump.planted) / u128::from(self.slots.0 * self.slots.1))
+            as u64
     }
 
     fn plant(&self, index: u64) -> Plant {
         let mut random = Random::new(random::nth(self.seeds[1], index));
-        let slot =
-            self.first_slot(index) + random.next() % (self.first_slot(index + 1) - self.first_slot(index));
-        let mut place = |slot: u64| slot * self.side + random.next() % (self.side - self.dump.order as u64);
+        let slot = self.first_slot(index)
+            + random.next() % (self.first_slot(index + 1) - self.first_slot(index));
+        let mut place =
+            |slot: u64| slot * self.side + random.next() % (self.side - self.dump.order as u64);
         Plant {
             row: place(slot / self.slots.1),
             column: place(slot % self.slots.1),
@@ -99,8 +104,11 @@ impl<'a> Field<'a> {
             (cells.start / columns, cells.start % columns),
             ((cells.end - 1) / columns, (cells.end - 1) % columns),
         );
-        let (left, right) =
-            if first.0 == last.0 { (first.1 / self.side, last.1 / self.side + 1) } else { (0, across) };
+        let (left, right) = if first.0 == last.0 {
+            (first.1 / self.side, last.1 / self.side + 1)
+        } else {
+            (0, across)
+        };
         let slots = first.0 / self.side * across + left.min(across)
             ..(last.0 / self.side * across + right.min(across)).min(self.slots.0 * across);
         let owners = if slots.is_empty() || self.dump.planted == 0 {
@@ -114,26 +122,40 @@ impl<'a> Field<'a> {
     /// The top left cell of the planted square that covers this cell, if one does.
     pub fn planted_at(&self, row: u64, column: u64) -> Option<(u64, u64)> {
         let (cell, order) = (row * self.dump.columns + column, self.dump.order as u64);
-        let covers =
-            |plant: &Plant| row.wrapping_sub(plant.row) < order && column.wrapping_sub(plant.column) < order;
-        self.plants_near(cell..cell + 1).find(covers).map(|plant| (plant.row, plant.column))
+        let covers = |plant: &Plant| {
+            row.wrapping_sub(plant.row) < order && column.wrapping_sub(plant.column) < order
+        };
+        self.plants_near(cell..cell + 1)
+            .find(covers)
+            .map(|plant| (plant.row, plant.column))
     }
 
     /// The cells from index `start` on, row by row.
     pub fn fill(&self, start: u64, out: &mut [i64]) {
-        let (cells, columns, order) = (start..start + out.len() as u64, self.dump.columns, self.dump.order);
-        let (least, span) =
-            (*self.dump.range.start(), self.dump.range.end().abs_diff(*self.dump.range.start()));
+        let (cells, columns, order) = (
+            start..start + out.len() as u64,
+            self.dump.columns,
+            self.dump.order,
+        );
+        let (least, span) = (
+            *self.dump.range.start(),
+            self.dump.range.end().abs_diff(*self.dump.range.start()),
+        );
         // At order 1 every 1 is a square, so it is never drawn.
         let skips_one = order == 1 && self.dump.range.contains(&1) && span > 0;
         dispatch!(self.level, _ => draw(self.seeds[0], start, least, span - u64::from(skips_one), out));
         if skips_one {
-            out.iter_mut().for_each(|cell| *cell += i64::from(*cell >= 1));
+            out.iter_mut()
+                .for_each(|cell| *cell += i64::from(*cell >= 1));
         }
         for plant in self.plants_near(cells.clone()) {
             let rows = (start / columns).saturating_sub(plant.row)
-                ..((cells.end - 1) / columns + 1).saturating_sub(plant.row).min(order as u64);
-            for (row, column) in rows.flat_map(|row| (0..order).map(move |column| (row as usize, column))) {
+                ..((cells.end - 1) / columns + 1)
+                    .saturating_sub(plant.row)
+                    .min(order as u64);
+            for (row, column) in
+                rows.flat_map(|row| (0..order).map(move |column| (row as usize, column)))
+            {
                 let index = (plant.row + row as u64) * columns + plant.column + column as u64;
                 if cells.contains(&index) {
                     let (row, column) = plant.symmetry.source(order, row, column);
@@ -141,7 +163,9 @@ impl<'a> Field<'a> {
                 }
             }
         }
-        self.patches.range(cells).for_each(|(&index, &value)| out[(index - start) as usize] = value);
+        self.patches
+            .range(cells)
+            .for_each(|(&index, &value)| out[(index - start) as usize] = value);
     }
 
     /// The cells of a rectangle, row by row.
@@ -166,8 +190,9 @@ fn draw(seed: u64, start: u64, least: i64, span: u64, out: &mut [i64]) {
         });
     } else {
         numbered.for_each(|(cell, index)| {
-            *cell = least
-                .wrapping_add(((u128::from(random::nth(seed, index)) * (u128::from(span) + 1)) >> 64) as i64)
+            *cell = least.wrapping_add(
+                ((u128::from(random::nth(seed, index)) * (u128::from(span) + 1)) >> 64) as i64,
+            )
         });
     }
 }

@@ -67,7 +67,14 @@ pub struct Dump {
 impl Dump {
     /// Digits from 1 to 9 with no square of order 3.
     pub fn new(rows: u64, columns: u64) -> Self {
-        Self { rows, columns, range: 1..=9, planted: 0, order: 3, seed: 0 }
+        Self {
+            rows,
+            columns,
+            range: 1..=9,
+            planted: 0,
+            order: 3,
+            seed: 0,
+        }
     }
 
     /// Writes the grid. Progress counts tasks.
@@ -80,9 +87,17 @@ impl Dump {
     ) -> Result<(), GenerateError> {
         let mut field = Field::new(self, engine.level())?;
         spoil::accidents(engine, &mut field)?;
-        let (cells, encoder) = (self.rows * self.columns, encode::Encoder::new(self, encoding));
-        let encode =
-            |task| encoder.encode(&field, task * TASK_CELLS..cells.min((task + 1) * TASK_CELLS), compression);
+        let (cells, encoder) = (
+            self.rows * self.columns,
+            encode::Encoder::new(self, encoding),
+        );
+        let encode = |task| {
+            encoder.encode(
+                &field,
+                task * TASK_CELLS..cells.min((task + 1) * TASK_CELLS),
+                compression,
+            )
+        };
         Ok(engine.write_in_order(cells.div_ceil(TASK_CELLS), encode, out)??)
     }
 }

@@ -17,7 +17,10 @@ pub(super) fn accidents(engine: &Engine, field: &mut Field<'_>) -> Result<(), Ge
     let (dump, order) = (field.dump, field.dump.order as u64);
     for (row, column) in find(engine, field)? {
         if is_accident(field, row, column) {
-            spoil(field, (0..order * order).map(|cell| (row + cell / order, column + cell % order)))?;
+            spoil(
+                field,
+                (0..order * order).map(|cell| (row + cell / order, column + cell % order)),
+            )?;
         }
     }
     for (rows, columns) in [(0..1, 0..LEAST_RUN as u64), (0..LEAST_RUN as u64, 0..1)] {
@@ -25,8 +28,15 @@ pub(super) fn accidents(engine: &Engine, field: &mut Field<'_>) -> Result<(), Ge
         if rows.end <= dump.rows && columns.end <= dump.columns {
             field.fill_rectangle(rows.clone(), columns.clone(), &mut run);
         }
-        if !run.is_empty() && run.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
-            spoil(field, rows.flat_map(|row| columns.clone().map(move |column| (row, column))))?;
+        if !run.is_empty()
+            && run
+                .windows(2)
+                .all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+        {
+            spoil(
+                field,
+                rows.flat_map(|row| columns.clone().map(move |column| (row, column))),
+            )?;
         }
     }
     Ok(())
@@ -40,7 +50,9 @@ fn find(engine: &Engine, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateE
         - i128::from(*dump.range.start()).max(1)
         + 1;
     if order == 1 && dump.range == (1..=1) {
-        return Err(GenerateError::Request("every 1 is a square of order 1; widen --range".to_owned()));
+        return Err(GenerateError::Request(
+            "every 1 is a square of order 1; widen --range".to_owned(),
+        ));
     } else if order == 1 || usable < order.into() || order > dump.rows.min(dump.columns) {
         return Ok(Vec::new());
     }
@@ -48,7 +60,9 @@ fn find(engine: &Engine, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateE
     let width = lefts.min(TILE_COLUMNS.max(2 * order));
     let height = (TILE_WINDOWS / width).max(2 * order);
     let across = lefts.div_ceil(width);
-    engine.progress().start(Some(tops.div_ceil(height) * across));
+    engine
+        .progress()
+        .start(Some(tops.div_ceil(height) * across));
     let mut found = Vec::new();
     engine
         .run(
@@ -57,22 +71,25 @@ fn find(engine: &Engine, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateE
             |(alone, cells), tile, outlet| {
                 let (top, left) = (tile / across * height, tile % across * width);
                 let columns = left..dump.columns.min(left + width + order - 1);
-                field.fill_rectangle(top..dump.rows.min(top + height + order - 1), columns.clone(), cells);
+                field.fill_rectangle(
+                    top..dump.rows.min(top + height + order - 1),
+                    columns.clone(),
+                    cells,
+                );
                 let mut accidents = Vec::new();
-                let scanned =
-                    Scan::new(alone).orders(dump.order).list(
-                        Input::cells(cells, (columns.end - left) as usize),
-                        Detail::Positions,
-                        |batch| {
-                            let corners = batch
-                                .iter()
-                                .map(|found| (top + found.position.row, left + found.position.column));
-                            accidents.extend(corners.filter(|&(row, column)| {
-                                field.planted_at(row, column) != Some((row, column))
-                            }));
-                            ControlFlow::Continue(())
-                        },
-                    );
+                let scanned = Scan::new(alone).orders(dump.order).list(
+                    Input::cells(cells, (columns.end - left) as usize),
+                    Detail::Positions,
+                    |batch| {
+                        let corners = batch
+                            .iter()
+                            .map(|found| (top + found.position.row, left + found.position.column));
+                        accidents.extend(corners.filter(|&(row, column)| {
+                            field.planted_at(row, column) != Some((row, column))
+                        }));
+                        ControlFlow::Continue(())
+                    },
+                );
                 engine.progress().advance(1);
                 outlet.emit(scanned.map(|_| accidents), 0)
             },
@@ -82,7 +99,9 @@ fn find(engine: &Engine, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateE
                     .map_or_else(ControlFlow::Break, ControlFlow::Continue)
             },
         )?
-        .map_or(Ok(found), |error| Err(GenerateError::Request(error.to_string())))
+        .map_or(Ok(found), |error| {
+            Err(GenerateError::Request(error.to_string()))
+        })
 }
 
 fn is_accident(field: &Field<'_>, row: u64, column: u64) -> bool {
@@ -98,7 +117,10 @@ fn is_accident(field: &Field<'_>, row: u64, column: u64) -> bool {
 }
 
 /// Changes one of `cells` that is not planted, to a value in range that completes no square.
-fn spoil(field: &mut Field<'_>, cells: impl Iterator<Item = (u64, u64)>) -> Result<(), GenerateError> {
+fn spoil(
+    field: &mut Field<'_>,
+    cells: impl Iterator<Item = (u64, u64)>,
+) -> Result<(), GenerateError> {
     let dump = field.dump;
     let around = |index: u64| index.saturating_sub(dump.order as u64 - 1)..=index;
     for (row, column) in cells {
@@ -107,7 +129,8 @@ fn spoil(field: &mut Field<'_>, cells: impl Iterator<Item = (u64, u64)>) -> Resu
         if field.planted_at(row, column).is_none() {
             for value in dump.range.clone().filter(|&value| value != old[0]).take(16) {
                 field.patches.insert(index, value);
-                if !around(row).any(|top| around(column).any(|left| is_accident(field, top, left))) {
+                if !around(row).any(|top| around(column).any(|left| is_accident(field, top, left)))
+                {
                     return Ok(());
                 }
             }

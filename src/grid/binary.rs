@@ -24,7 +24,10 @@ pub(super) fn decode(
         }
         for (index, cell) in batch.chunks_exact(dtype.size).enumerate() {
             let offset = (number * BATCH + index) * dtype.size;
-            out.push(decode_cell(dtype, nodata, cell).map_err(|problem| Fault::at(offset, None, problem))?)?;
+            out.push(
+                decode_cell(dtype, nodata, cell)
+                    .map_err(|problem| Fault::at(offset, None, problem))?,
+            )?;
         }
     }
     Ok(())
@@ -40,27 +43,36 @@ fn convert_batch(
 ) -> Result<bool, Fault> {
     let swap = dtype.is_swapped();
     let narrow = out.len() == 0 || out.kind() == Kind::I32;
-    let marker =
-        nodata.iter().find(|nodata| nodata.integer.is_none_or(|value| i32::try_from(value).is_err()));
+    let marker = nodata.iter().find(|nodata| {
+        nodata
+            .integer
+            .is_none_or(|value| i32::try_from(value).is_err())
+    });
     let marker = marker.map_or(f64::NAN, |nodata| nodata.rounded_to(dtype.size));
     match (dtype.family, dtype.size) {
         ('f', 4) if narrow => convert(level, swap, batch, out, move |bits: u32| {
             small_integer(f32::from_bits(bits).into(), marker)
         }),
-        ('f', 8) if narrow => {
-            convert(level, swap, batch, out, move |bits: u64| small_integer(f64::from_bits(bits), marker))
-        }
+        ('f', 8) if narrow => convert(level, swap, batch, out, move |bits: u64| {
+            small_integer(f64::from_bits(bits), marker)
+        }),
         ('f', _) => Ok(false),
         (family, 8) => {
             let in_range = move |bits: u64| family == 'i' || bits as i64 >= 0;
             let small = move |bits: u64| {
-                (bits as i32, in_range(bits) & (i64::from(bits as i32) == bits as i64), false)
+                (
+                    bits as i32,
+                    in_range(bits) & (i64::from(bits as i32) == bits as i64),
+                    false,
+                )
             };
             if narrow && convert(level, swap, batch, out, small)? {
                 return Ok(true);
             }
             out.widen(Kind::I64)?;
-            convert(level, swap, batch, out, move |bits: u64| (bits as i64, in_range(bits), false))
+            convert(level, swap, batch, out, move |bits: u64| {
+                (bits as i64, in_range(bits), false)
+            })
         }
         _ => dtype.kind().map_or(Ok(false), |kind| {
             with_type!(kind, T => {
@@ -76,7 +88,11 @@ fn small_integer(float: f64, marker: f64) -> (i32, bool, bool) {
     // Adding 1.5 × 2⁵² leaves the integer in the low bits, and vectorises where a cast does not.
     let integer = (float + 6_755_399_441_055_744.0).to_bits() as i32;
     let missing = float.is_nan() | (float == marker);
-    (if missing { 0 } else { integer }, (f64::from(integer) == float) | missing, missing)
+    (
+        if missing { 0 } else { integer },
+        (f64::from(integer) == float) | missing,
+        missing,
+    )
 }
 
 trait Swap: bytemuck::Pod {
@@ -141,7 +157,11 @@ fn map_cells<Raw: Swap, T>(
 /// The reference conversion of one cell.
 fn decode_cell(dtype: Dtype, nodata: &[NoData], cell: &[u8]) -> Result<Option<i64>, String> {
     let push = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
-    let bits = if dtype.big_endian { cell.iter().fold(0, push) } else { cell.iter().rfold(0, push) };
+    let bits = if dtype.big_endian {
+        cell.iter().fold(0, push)
+    } else {
+        cell.iter().rfold(0, push)
+    };
     let unused = 128 - 8 * dtype.size as u32;
     let (approximate, exact) = match (dtype.family, dtype.size) {
         ('u', _) => (bits as f64, Some(bits as i128)),
@@ -150,20 +170,24 @@ fn decode_cell(dtype: Dtype, nodata: &[NoData], cell: &[u8]) -> Result<Option<i6
         (_, 4) => float(bits, 8, 23, true),
         (_, 8) => float(bits, 11, 52, true),
         _ if !is_x87(bits) => {
-            return Err("a long double that is not in x86 format; save the array as int64".to_owned());
+            return Err(
+                "a long double that is not in x86 format; save the array as int64".to_owned(),
+            );
         }
         _ => float(bits, 15, 64, false),
     };
     match exact.map(i64::try_from) {
         Some(Ok(value)) => Ok(Some(value)),
         _ if approximate.is_nan()
-            || nodata.iter().any(|nodata| nodata.rounded_to(dtype.size) == approximate) =>
+            || nodata
+                .iter()
+                .any(|nodata| nodata.rounded_to(dtype.size) == approximate) =>
         {
             Ok(None)
         }
-        _ if approximate.abs() >= i64::MAX as f64 => {
-            Err(format!("{approximate:e} is outside the range of 64-bit integers"))
-        }
+        _ if approximate.abs() >= i64::MAX as f64 => Err(format!(
+            "{approximate:e} is outside the range of 64-bit integers"
+        )),
         _ => Err(format!("{approximate} is not an integer")),
     }
 }
@@ -176,21 +200,44 @@ fn is_x87(bits: u128) -> bool {
 }
 
 /// A binary float of any width: its nearest `f64`, and its value if that is a small enough integer.
-fn float(bits: u128, exponent_bits: u32, fraction_bits: u32, hidden_one: bool) -> (f64, Option<i128>) {
+fn float(
+    bits: u128,
+    exponent_bits: u32,
+    fraction_bits: u32,
+    hidden_one: bool,
+) -> (f64, Option<i128>) {
     let fraction = bits & ((1 << fraction_bits) - 1);
     let all_ones = (1 << exponent_bits) - 1;
     let exponent = (bits >> fraction_bits) as i32 & all_ones;
-    let sign = if bits >> (fraction_bits + exponent_bits) & 1 == 1 { -1 } else { 1 };
+    let sign = if bits >> (fraction_bits + exponent_bits) & 1 == 1 {
+        -1
+    } else {
+        1
+    };
     if exponent == all_ones {
-        let infinite = fraction == if hidden_one { 0 } else { 1 << (fraction_bits - 1) };
-        return (if infinite { sign as f64 * f64::INFINITY } else { f64::NAN }, None);
+        let infinite = fraction
+            == if hidden_one {
+                0
+            } else {
+                1 << (fraction_bits - 1)
+            };
+        return (
+            if infinite {
+                sign as f64 * f64::INFINITY
+            } else {
+                f64::NAN
+            },
+            None,
+        );
     }
     let mantissa = fraction | u128::from(hidden_one && exponent > 0) << fraction_bits;
     if mantissa == 0 {
         return (0.0, Some(0));
     }
     let zeros = mantissa.trailing_zeros();
-    let power = exponent.max(1) - all_ones / 2 - fraction_bits as i32 + i32::from(!hidden_one) + zeros as i32;
+    let power = exponent.max(1) - all_ones / 2 - fraction_bits as i32
+        + i32::from(!hidden_one)
+        + zeros as i32;
     let odd = sign * (mantissa >> zeros) as i128;
     if (0..64).contains(&power) {
         return ((odd << power) as f64, Some(odd << power));

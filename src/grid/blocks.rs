@@ -9,7 +9,8 @@ use super::layout::{HEAD_BYTES, Layout};
 use super::source::Source;
 use super::text::{State, TextReader, count_lines, find_line_end};
 use super::{
-    CellBuffer, Cutting, Extent, GridError, Input, Labels, Loose, Pages, ReadOptions, Reader, Stitcher,
+    CellBuffer, Cutting, Extent, GridError, Input, Labels, Loose, Pages, ReadOptions, Reader,
+    Stitcher,
 };
 
 /// How a CSV listing starts, and where a line of a JSON listing has its square.
@@ -67,11 +68,27 @@ impl<'a> Blocks<'a> {
             || options.width.is_some()
             || options.skip_rows > 0
             || Layout::has_header(source.head(HEAD_BYTES)?);
-        let at = if is_single { 0 } else { source.decode_text()?.1 };
+        let at = if is_single {
+            0
+        } else {
+            source.decode_text()?.1
+        };
         let is_csv_listing = source.peek(at..at + CSV_LISTING.len())? == CSV_LISTING;
-        let decoder =
-            BlockDecoder { options, layout: None, buffer: CellBuffer::default(), cells: Vec::new() };
-        let mut blocks = Self { source, is_single, is_csv_listing, at, line: 1, count: 0, decoder };
+        let decoder = BlockDecoder {
+            options,
+            layout: None,
+            buffer: CellBuffer::default(),
+            cells: Vec::new(),
+        };
+        let mut blocks = Self {
+            source,
+            is_single,
+            is_csv_listing,
+            at,
+            line: 1,
+            count: 0,
+            decoder,
+        };
         if is_csv_listing {
             blocks.take_line()?;
         }
@@ -80,7 +97,10 @@ impl<'a> Blocks<'a> {
 
     /// The bytes of the input that have been read, and how many there are, if that is known.
     pub fn position(&self) -> (u64, Option<u64>) {
-        (self.source.consumed().unwrap_or(self.at as u64), self.source.watch.size)
+        (
+            self.source.consumed().unwrap_or(self.at as u64),
+            self.source.watch.size,
+        )
     }
 
     /// The next grid. An input with none is an error.
@@ -100,7 +120,10 @@ impl<'a> Blocks<'a> {
             return Err(GridError::invalid("the input is empty"));
         }
         self.count += 1;
-        Ok(line.map(|line| Block { line, cells: &self.decoder.cells }))
+        Ok(line.map(|line| Block {
+            line,
+            cells: &self.decoder.cells,
+        }))
     }
 
     /// The next line with its end, or `None` at the end of the input.
@@ -109,7 +132,12 @@ impl<'a> Blocks<'a> {
         loop {
             let bytes = self.source.peek(end..end + step + 1)?;
             if let Some(at) = find_line_end(&bytes[..step.min(bytes.len())]) {
-                end += at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 };
+                end += at
+                    + if bytes[at..].starts_with(b"\r\n") {
+                        2
+                    } else {
+                        1
+                    };
                 break;
             }
             end += step.min(bytes.len());
@@ -125,13 +153,18 @@ impl<'a> Blocks<'a> {
     }
 
     /// The next run of lines that are not blank, without leading comments, and its line.
-    fn take_paragraph(&mut self, may_discard: bool) -> Result<Option<(Range<usize>, u64)>, GridError> {
+    fn take_paragraph(
+        &mut self,
+        may_discard: bool,
+    ) -> Result<Option<(Range<usize>, u64)>, GridError> {
         let mut paragraph: Option<(Range<usize>, u64)> = None;
         loop {
             if paragraph.is_none() && may_discard && self.at > CHUNK_BYTES {
                 self.at -= self.source.discard(self.at);
             }
-            let Some(line) = self.take_line()? else { return Ok(paragraph) };
+            let Some(line) = self.take_line()? else {
+                return Ok(paragraph);
+            };
             let text = self.source.peek(line.clone())?.trim_ascii_start();
             let is_blank = text.iter().all(|byte| b",; \t\r\n".contains(byte));
             let is_alone = self.is_csv_listing || text.starts_with(b"{\"");
@@ -148,7 +181,9 @@ impl<'a> Blocks<'a> {
 
     /// Decodes the next grid, and returns its line.
     fn read_text(&mut self) -> Result<Option<u64>, GridError> {
-        let Some((mut range, line)) = self.take_paragraph(true)? else { return Ok(None) };
+        let Some((mut range, line)) = self.take_paragraph(true)? else {
+            return Ok(None);
+        };
         // A title may stand apart, and rows may be double-spaced.
         let text = self.source.peek(range.clone())?;
         if count_lines(text, text.len()) == 1 && text.first().is_some_and(u8::is_ascii_alphabetic) {
@@ -162,46 +197,67 @@ impl<'a> Blocks<'a> {
             shape = self.read_range(range, line)?;
         }
         let accepted = self.decoder.accept(shape, self.is_csv_listing);
-        accepted.map(|()| Some(line)).map_err(|error| GridError::on_line(line, error.to_string()))
+        accepted
+            .map(|()| Some(line))
+            .map_err(|error| GridError::on_line(line, error.to_string()))
     }
 
     fn extend(&mut self, range: &mut Range<usize>, paragraphs: usize) -> Result<(), GridError> {
         for _ in 0..paragraphs {
-            let Some((next, _)) = self.take_paragraph(false)? else { break };
+            let Some((next, _)) = self.take_paragraph(false)? else {
+                break;
+            };
             range.end = next.end;
         }
         Ok(())
     }
 
-    fn read_range(&mut self, range: Range<usize>, first_line: u64) -> Result<(usize, usize), GridError> {
+    fn read_range(
+        &mut self,
+        range: Range<usize>,
+        first_line: u64,
+    ) -> Result<(usize, usize), GridError> {
         let mut text = self.source.peek(range)?;
         if text.trim_ascii_start().starts_with(b"{\"")
-            && let Some(cells) = memmem::find(text, JSON_CELLS).map(|key| &text[key + JSON_CELLS.len()..])
+            && let Some(cells) =
+                memmem::find(text, JSON_CELLS).map(|key| &text[key + JSON_CELLS.len()..])
         {
             text = &cells[..memmem::find(cells, b"]]").map_or(cells.len(), |end| end + 2)];
         }
         self.decoder.read_text(text).map_err(|error| match error {
-            GridError::Text { line, field, problem } => {
-                GridError::Text { line: first_line + line - 1, field, problem }
-            }
+            GridError::Text {
+                line,
+                field,
+                problem,
+            } => GridError::Text {
+                line: first_line + line - 1,
+                field,
+                problem,
+            },
             other => other,
         })
     }
 }
 
 fn too_long() -> GridError {
-    GridError::Limit(format!("one square's text is longer than the limit of {} GiB", BLOCK_LIMIT >> 30))
+    GridError::Limit(format!(
+        "one square's text is longer than the limit of {} GiB",
+        BLOCK_LIMIT >> 30
+    ))
 }
 
 impl BlockDecoder {
     /// Decodes one grid of text, and returns its rows and columns.
     fn read_text(&mut self, text: &[u8]) -> Result<(usize, usize), GridError> {
         if let Some(layout) = &self.layout
-            && let Some(dialect) =
-                layout.dialect().filter(|dialect| dialect.labels == 0 && layout.nodata.is_empty())
-            && let Some(body) = text
-                .get(layout.start..)
-                .filter(|_| text[..layout.start].iter().all(|byte| b"[{(".contains(byte)))
+            && let Some(dialect) = layout
+                .dialect()
+                .filter(|dialect| dialect.labels == 0 && layout.nodata.is_empty())
+            && let Some(body) = text.get(layout.start..).filter(|_| {
+                text[..layout.start]
+                    .iter()
+                    .all(|byte| b"[{(".contains(byte))
+            })
         {
             self.buffer.clear();
             let mut reader = TextReader::new(dialect, layout.width, &[], State::default());
@@ -223,14 +279,30 @@ impl BlockDecoder {
         }
     }
 
-    fn read(&mut self, source: Source<'_>, labels: Option<Labels>) -> Result<(usize, usize), GridError> {
+    fn read(
+        &mut self,
+        source: Source<'_>,
+        labels: Option<Labels>,
+    ) -> Result<(usize, usize), GridError> {
         let mut reader = Reader::new(
             source,
-            &ReadOptions { labels: self.options.labels.or(labels), ..self.options.clone() },
+            &ReadOptions {
+                labels: self.options.labels.or(labels),
+                ..self.options.clone()
+            },
         )?;
-        let (view, chunks) = reader.chunks(Cutting::Cells { slack: CHUNK_BYTES / 16 }, CHUNK_BYTES);
-        let (mut stitcher, mut extent, mut spare, level) =
-            (Stitcher::default(), Extent::default(), CellBuffer::default(), Level::new());
+        let (view, chunks) = reader.chunks(
+            Cutting::Cells {
+                slack: CHUNK_BYTES / 16,
+            },
+            CHUNK_BYTES,
+        );
+        let (mut stitcher, mut extent, mut spare, level) = (
+            Stitcher::default(),
+            Extent::default(),
+            CellBuffer::default(),
+            Level::new(),
+        );
         self.buffer.clear();
         for chunk in chunks.filter_map(|ticket| ticket.redeem().transpose()) {
             let mut loose = Loose::decode(view, level, chunk?, spare);
@@ -250,7 +322,11 @@ impl BlockDecoder {
     /// Takes the decoded cells, if they make a square. In a listing, one row holds it all.
     fn accept(&mut self, (rows, columns): (usize, usize), is_flat: bool) -> Result<(), GridError> {
         let mut grid = self.buffer.grid(columns).crop(0..rows, 0..columns);
-        if if is_flat { columns.isqrt().pow(2) != columns } else { rows != columns } {
+        if if is_flat {
+            columns.isqrt().pow(2) != columns
+        } else {
+            rows != columns
+        } {
             let problem = format!(
                 "{rows} × {columns} cells are not a square; put a blank line between squares, or use `loshu scan`"
             );
@@ -261,13 +337,17 @@ impl BlockDecoder {
             ));
         }
         let mut pages = Pages::default();
-        if self.layout.as_ref().is_some_and(|layout| layout.detected.fortran_order) {
+        if self
+            .layout
+            .as_ref()
+            .is_some_and(|layout| layout.detected.fortran_order)
+        {
             grid = grid.transposed(&mut pages)?;
         }
         self.cells.clear();
-        self.cells
-            .try_reserve(rows * columns)
-            .map_err(|_| GridError::Limit(format!("cannot get memory for a square of order {rows}")))?;
+        self.cells.try_reserve(rows * columns).map_err(|_| {
+            GridError::Limit(format!("cannot get memory for a square of order {rows}"))
+        })?;
         grid.copy_into(&mut self.cells);
         Ok(())
     }

@@ -18,7 +18,9 @@ pub(crate) struct Pages(Option<MmapMut>);
 impl Pages {
     #[inline(always)]
     pub fn bytes(&self) -> &[u8] {
-        self.0.as_deref().unwrap_or(bytemuck::cast_slice::<u64, u8>(&[]))
+        self.0
+            .as_deref()
+            .unwrap_or(bytemuck::cast_slice::<u64, u8>(&[]))
     }
 
     /// All the memory, grown to at least `length` items. The first `keep` items survive.
@@ -27,14 +29,18 @@ impl Pages {
         if self.0.is_none() || self.bytes().len() / size_of::<T>() < length {
             self.grow(length.saturating_mul(size_of::<T>()), keep * size_of::<T>())?;
         }
-        Ok(self.0.as_deref_mut().map_or(&mut [], bytemuck::cast_slice_mut))
+        Ok(self
+            .0
+            .as_deref_mut()
+            .map_or(&mut [], bytemuck::cast_slice_mut))
     }
 
     #[cold]
     fn grow(&mut self, bytes: usize, keep: usize) -> Result<(), GridError> {
         let allocate = |size: usize| {
             let size = size.clamp(1, usize::MAX / 2).next_multiple_of(1 << 16);
-            let fits = size < CHECKED_BYTES || available_memory().is_none_or(|free| size as u64 <= free);
+            let fits =
+                size < CHECKED_BYTES || available_memory().is_none_or(|free| size as u64 <= free);
             fits.then(|| MmapMut::map_anon(size).ok()).flatten()
         };
         let held = self.bytes().len();
@@ -77,7 +83,13 @@ pub(super) struct Spare<'a, T> {
 
 impl Default for CellBuffer {
     fn default() -> Self {
-        Self { kind: Kind::U8, len: 0, cells: Pages::default(), missing: Pages::default(), flagged: false }
+        Self {
+            kind: Kind::U8,
+            len: 0,
+            cells: Pages::default(),
+            missing: Pages::default(),
+            flagged: false,
+        }
     }
 }
 
@@ -101,14 +113,22 @@ impl CellBuffer {
     /// The whole rows so far.
     pub fn grid(&self, width: usize) -> Grid<'_> {
         let missing = self.flagged.then(|| &self.missing.bytes()[..self.len]);
-        Grid::new(self.kind, &self.cells.bytes()[..self.len * self.kind.size()], missing, width)
+        Grid::new(
+            self.kind,
+            &self.cells.bytes()[..self.len * self.kind.size()],
+            missing,
+            width,
+        )
     }
 
     /// Forgets the first `count` cells.
     pub fn drain(&mut self, count: usize) {
         let (len, size) = (self.len, self.kind.size());
         let shift = |pages: &mut Pages, size: usize| {
-            pages.0.iter_mut().for_each(|bytes| bytes.copy_within(count * size..len * size, 0));
+            pages
+                .0
+                .iter_mut()
+                .for_each(|bytes| bytes.copy_within(count * size..len * size, 0));
         };
         shift(&mut self.cells, size);
         if self.flagged {
@@ -120,7 +140,9 @@ impl CellBuffer {
     /// Makes room for `count` cells in all, of the present type.
     pub fn reserve(&mut self, count: usize) -> Result<(), GridError> {
         let size = self.kind.size();
-        self.cells.reserve::<u8>(count.saturating_mul(size), self.len * size).map(drop)
+        self.cells
+            .reserve::<u8>(count.saturating_mul(size), self.len * size)
+            .map(drop)
     }
 
     /// Room for `count` more cells. `T` is the present type, or any type if the buffer is empty.
@@ -129,8 +151,15 @@ impl CellBuffer {
         debug_assert!(self.len == 0 || self.kind == T::KIND);
         self.kind = T::KIND;
         let (start, end) = (self.len, self.len + count);
-        let missing = if self.flagged { &mut self.missing.reserve(end, start)?[start..end] } else { &mut [] };
-        Ok(Spare { cells: &mut self.cells.reserve(end, start)?[start..end], missing })
+        let missing = if self.flagged {
+            &mut self.missing.reserve(end, start)?[start..end]
+        } else {
+            &mut []
+        };
+        Ok(Spare {
+            cells: &mut self.cells.reserve(end, start)?[start..end],
+            missing,
+        })
     }
 
     /// Keeps `count` cells that were written to [`Self::spare`].
@@ -151,7 +180,11 @@ impl CellBuffer {
     /// Changes to `I32` or `I64`, whichever holds both the present type and `kind`.
     pub(super) fn widen(&mut self, kind: Kind) -> Result<(), GridError> {
         let narrow = |kind| !matches!(kind, Kind::U32 | Kind::I64);
-        let wide = if narrow(self.kind) && narrow(kind) { Kind::I32 } else { Kind::I64 };
+        let wide = if narrow(self.kind) && narrow(kind) {
+            Kind::I32
+        } else {
+            Kind::I64
+        };
         if self.len == 0 {
             self.kind = wide;
         } else if self.kind != wide {

@@ -110,16 +110,33 @@ pub(crate) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     /// The whole rows in `bytes`, which are aligned for `kind`.
-    pub(super) fn new(kind: Kind, bytes: &'a [u8], missing: Option<&'a [u8]>, width: usize) -> Self {
-        Self { kind, bytes, missing, stride: width, rows: bytes.len() / kind.size() / width, columns: width }
+    pub(super) fn new(
+        kind: Kind,
+        bytes: &'a [u8],
+        missing: Option<&'a [u8]>,
+        width: usize,
+    ) -> Self {
+        Self {
+            kind,
+            bytes,
+            missing,
+            stride: width,
+            rows: bytes.len() / kind.size() / width,
+            columns: width,
+        }
     }
 
     /// The part of `rows` and `columns` that lies inside the grid.
     pub fn crop(self, rows: Range<usize>, columns: Range<usize>) -> Self {
         let first = rows.start * self.stride + columns.start;
         Self {
-            bytes: self.bytes.get(first * self.kind.size()..).unwrap_or(&self.bytes[..0]),
-            missing: self.missing.map(|flags| flags.get(first..).unwrap_or_default()),
+            bytes: self
+                .bytes
+                .get(first * self.kind.size()..)
+                .unwrap_or(&self.bytes[..0]),
+            missing: self
+                .missing
+                .map(|flags| flags.get(first..).unwrap_or_default()),
             rows: rows.end.min(self.rows).saturating_sub(rows.start),
             columns: columns.end.min(self.columns).saturating_sub(columns.start),
             ..self
@@ -139,7 +156,11 @@ impl<'a> Grid<'a> {
     #[inline(always)]
     fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         let (stride, adjoin) = (self.stride, self.stride == self.columns);
-        let (count, length) = if adjoin { (1, self.rows * stride) } else { (self.rows, self.columns) };
+        let (count, length) = if adjoin {
+            (1, self.rows * stride)
+        } else {
+            (self.rows, self.columns)
+        };
         (0..count).map(move |span| span * stride..span * stride + length)
     }
 
@@ -156,7 +177,10 @@ impl<'a> Grid<'a> {
         }
         let bytes = pages.reserve::<u8>(self.rows * self.columns, 0)?;
         self.wrap_into(level, bytes);
-        Ok(Self { rows: self.rows, ..Self::new(Kind::U8, bytes, None, self.columns) })
+        Ok(Self {
+            rows: self.rows,
+            ..Self::new(Kind::U8, bytes, None, self.columns)
+        })
     }
 
     /// A copy in `pages` with rows and columns exchanged.
@@ -169,11 +193,17 @@ impl<'a> Grid<'a> {
             }
         }
         let (count, size) = (self.rows * self.columns, self.cell_size());
-        let (bytes, flags) =
-            pages.reserve::<u8>(count * (size + 1), 0)?[..count * (size + 1)].split_at_mut(count * size);
+        let (bytes, flags) = pages.reserve::<u8>(count * (size + 1), 0)?[..count * (size + 1)]
+            .split_at_mut(count * size);
         with_type!(self.kind, T => transpose::<T>(self, self.cells(), bytemuck::cast_slice_mut(bytes)));
-        self.missing.inspect(|missing| transpose(self, missing, flags));
-        Ok(Self::new(self.kind, bytes, self.missing.map(|_| &*flags), self.rows))
+        self.missing
+            .inspect(|missing| transpose(self, missing, flags));
+        Ok(Self::new(
+            self.kind,
+            bytes,
+            self.missing.map(|_| &*flags),
+            self.rows,
+        ))
     }
 
     /// Writes the low bits of every cell, row by row.
@@ -212,12 +242,20 @@ impl<'a> Grid<'a> {
 
     /// The flags of the missing cells, as a grid of their own.
     pub fn missing(&self) -> Option<Self> {
-        self.missing.map(|bytes| Self { kind: Kind::U8, bytes, missing: None, ..*self })
+        self.missing.map(|bytes| Self {
+            kind: Kind::U8,
+            bytes,
+            missing: None,
+            ..*self
+        })
     }
 
     pub fn count_missing(&self) -> u64 {
-        let count =
-            |flags: &[u8]| self.spans().map(|span| memchr::memchr_iter(1, &flags[span]).count() as u64).sum();
+        let count = |flags: &[u8]| {
+            self.spans()
+                .map(|span| memchr::memchr_iter(1, &flags[span]).count() as u64)
+                .sum()
+        };
         self.missing.map_or(0, count)
     }
 }

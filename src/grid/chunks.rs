@@ -38,7 +38,11 @@ pub(crate) struct Chunk<'a> {
 
 pub(super) enum Supply<'a, 'source> {
     Whole(&'a [u8]),
-    Stream { stream: &'a mut Stream<'source>, lines: u64, reported: u64 },
+    Stream {
+        stream: &'a mut Stream<'source>,
+        lines: u64,
+        reported: u64,
+    },
 }
 
 /// The rules of cutting, which need no state.
@@ -61,12 +65,17 @@ impl Knife<'_> {
     /// The end of the own bytes and of the overlap, as far as `bytes` shows them. `stop` is a boundary that ends a shard.
     fn find(self, bytes: &[u8], target: usize, stop: usize) -> (Option<usize>, Option<usize>) {
         let within = |own: Option<usize>| {
-            Some(stop).filter(|&stop| stop > 0 && stop <= own.unwrap_or(bytes.len())).or(own)
+            Some(stop)
+                .filter(|&stop| stop > 0 && stop <= own.unwrap_or(bytes.len()))
+                .or(own)
         };
         match (&self.layout.body, self.cutting) {
             (Body::Text(dialect), Cutting::Bands { overlap }) => {
                 let own = within(dialect.next_boundary(bytes, target - 1));
-                (own, own.and_then(|own| dialect.skip_rows(bytes, own, overlap)))
+                (
+                    own,
+                    own.and_then(|own| dialect.skip_rows(bytes, own, overlap)),
+                )
             }
             (Body::Text(dialect), Cutting::Cells { slack }) => {
                 let own = within(dialect.cut_near(bytes, target, slack));
@@ -74,16 +83,29 @@ impl Knife<'_> {
             }
             (Body::Binary(dtype), cutting) => {
                 let row = dtype.size * self.layout.width;
-                let (unit, overlap) =
-                    if let Cutting::Bands { overlap } = cutting { (row, overlap) } else { (dtype.size, 0) };
-                let own = within(Some(target.next_multiple_of(unit)).filter(|&own| own <= bytes.len()));
-                (own, own.map(|own| own + overlap * row).filter(|&end| end <= bytes.len()))
+                let (unit, overlap) = if let Cutting::Bands { overlap } = cutting {
+                    (row, overlap)
+                } else {
+                    (dtype.size, 0)
+                };
+                let own =
+                    within(Some(target.next_multiple_of(unit)).filter(|&own| own <= bytes.len()));
+                (
+                    own,
+                    own.map(|own| own + overlap * row)
+                        .filter(|&end| end <= bytes.len()),
+                )
             }
         }
     }
 
     /// Looks ever further past `target`.
-    fn cut(self, supply: &mut Supply<'_, '_>, range: &Range<usize>, target: usize) -> Result<Cut, GridError> {
+    fn cut(
+        self,
+        supply: &mut Supply<'_, '_>,
+        range: &Range<usize>,
+        target: usize,
+    ) -> Result<Cut, GridError> {
         let mut reach = self.size / 16 + 1;
         loop {
             if let Supply::Stream { stream, .. } = supply {
@@ -91,12 +113,26 @@ impl Knife<'_> {
             }
             let (bytes, at_end) = supply.view(range.start, target + reach);
             match self.find(bytes, target, range.len()) {
-                (Some(own), Some(end)) if end < bytes.len() => return Ok(Cut { own, end, overran: false }),
+                (Some(own), Some(end)) if end < bytes.len() => {
+                    return Ok(Cut {
+                        own,
+                        end,
+                        overran: false,
+                    });
+                }
                 (own, _) if at_end => {
-                    return Ok(Cut { own: own.unwrap_or(bytes.len()), end: bytes.len(), overran: false });
+                    return Ok(Cut {
+                        own: own.unwrap_or(bytes.len()),
+                        end: bytes.len(),
+                        overran: false,
+                    });
                 }
                 _ if reach >= OVERRUN_LIMIT => {
-                    return Ok(Cut { own: bytes.len(), end: bytes.len(), overran: true });
+                    return Ok(Cut {
+                        own: bytes.len(),
+                        end: bytes.len(),
+                        overran: true,
+                    });
                 }
                 _ => reach = (2 * reach).min(OVERRUN_LIMIT),
             }
@@ -113,14 +149,30 @@ impl Knife<'_> {
         let (Cut { own, end, overran }, offset) = (self.cut(supply, range, target)?, range.start);
         let ends_input = supply.view(offset, end + 1).1;
         let (bytes, lines_before, progress) = match supply {
-            Supply::Whole(bytes) => (Cow::Borrowed(&bytes[offset..offset + end]), None, own as u64),
-            Supply::Stream { stream, lines, reported } => {
+            Supply::Whole(bytes) => (
+                Cow::Borrowed(&bytes[offset..offset + end]),
+                None,
+                own as u64,
+            ),
+            Supply::Stream {
+                stream,
+                lines,
+                reported,
+            } => {
                 let before = *lines;
-                *lines += if self.layout.dialect().is_some() { count_lines(&stream.window, own) } else { 0 };
+                *lines += if self.layout.dialect().is_some() {
+                    count_lines(&stream.window, own)
+                } else {
+                    0
+                };
                 let mut bytes = stream.take_window(own)?;
                 bytes.truncate(end);
                 let consumed = stream.consumed.load(Relaxed);
-                (Cow::Owned(bytes), Some(before), consumed - std::mem::replace(reported, consumed))
+                (
+                    Cow::Owned(bytes),
+                    Some(before),
+                    consumed - std::mem::replace(reported, consumed),
+                )
             }
         };
         Ok(Chunk {
@@ -144,7 +196,10 @@ impl Supply<'_, '_> {
             Self::Whole(bytes) => (&bytes[offset..], true),
             Self::Stream { stream, .. } => (&stream.window[..], stream.ended),
         };
-        (&rest[..length.min(rest.len())], ended && rest.len() < length)
+        (
+            &rest[..length.min(rest.len())],
+            ended && rest.len() < length,
+        )
     }
 }
 
@@ -169,10 +224,20 @@ impl<'a> Ticket<'a> {
     pub fn redeem(self) -> Result<Option<Chunk<'a>>, GridError> {
         let (knife, bytes, share, is_first, stop) = match self.0 {
             Pending::Cut(chunk) => return chunk.map(Some),
-            Pending::Band { knife, bytes, share, is_first, stop } => (knife, bytes, share, is_first, stop),
+            Pending::Band {
+                knife,
+                bytes,
+                share,
+                is_first,
+                stop,
+            } => (knife, bytes, share, is_first, stop),
         };
         let in_reach = &bytes[..bytes.len().min(share.end + OVERRUN_LIMIT)];
-        let start = if is_first { Some(share.start) } else { knife.layout.boundary(in_reach, share.start) };
+        let start = if is_first {
+            Some(share.start)
+        } else {
+            knife.layout.boundary(in_reach, share.start)
+        };
         let start = start.filter(|&start| start < share.end.min(stop).min(bytes.len()));
         start
             .map(|start| knife.take(&mut Supply::Whole(bytes), &(start..stop), share.end - start))
@@ -191,12 +256,23 @@ pub(crate) struct Chunks<'a, 'source> {
 }
 
 impl<'a, 'source> Chunks<'a, 'source> {
-    pub(super) fn new(knife: Knife<'a>, mut supply: Supply<'a, 'source>, range: Range<usize>) -> Self {
+    pub(super) fn new(
+        knife: Knife<'a>,
+        mut supply: Supply<'a, 'source>,
+        range: Range<usize>,
+    ) -> Self {
         if let Supply::Stream { stream, lines, .. } = &mut supply {
             *lines = count_lines(&stream.window, range.start);
             stream.window.drain(..range.start);
         }
-        Self { knife, supply, first: range.start, ended: range.is_empty(), range, starts_row: true }
+        Self {
+            knife,
+            supply,
+            first: range.start,
+            ended: range.is_empty(),
+            range,
+            starts_row: true,
+        }
     }
 }
 
@@ -210,7 +286,12 @@ impl<'a> Iterator for Chunks<'a, '_> {
         }
         // Bands aim at multiples of the size, so that each can be found without those before it.
         let is_band = matches!(knife.cutting, Cutting::Bands { .. });
-        let target = knife.size - if is_band { (start - self.first) % knife.size } else { 0 };
+        let target = knife.size
+            - if is_band {
+                (start - self.first) % knife.size
+            } else {
+                0
+            };
         if let (Supply::Whole(bytes), true) = (&self.supply, is_band) {
             self.range.start += target;
             self.ended = self.range.start >= stop.min(bytes.len());
@@ -223,10 +304,9 @@ impl<'a> Iterator for Chunks<'a, '_> {
             }));
         }
         let mut chunk = knife.take(&mut self.supply, &self.range, target);
-        self.ended = chunk
-            .as_ref()
-            .is_ok_and(|chunk| chunk.overran || (chunk.ends_input && chunk.own == chunk.bytes.len()))
-            || chunk.is_err();
+        self.ended = chunk.as_ref().is_ok_and(|chunk| {
+            chunk.overran || (chunk.ends_input && chunk.own == chunk.bytes.len())
+        }) || chunk.is_err();
         if let Ok(chunk) = &mut chunk {
             let ends_row = knife
                 .layout
@@ -242,7 +322,10 @@ impl<'a> Iterator for Chunks<'a, '_> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         // The end of a shard cuts even a short input in two.
         let is_short = self.ended || self.supply.view(self.range.start, self.knife.size).1;
-        (0, is_short.then_some(if self.range.end == usize::MAX { 1 } else { 2 }))
+        (
+            0,
+            is_short.then_some(if self.range.end == usize::MAX { 1 } else { 2 }),
+        )
     }
 }
 
@@ -260,6 +343,10 @@ impl Chunk<'_> {
                 OVERRUN_LIMIT >> 20
             )
         };
-        if self.overran { Err(GridError::Limit(message())) } else { Ok(()) }
+        if self.overran {
+            Err(GridError::Limit(message()))
+        } else {
+            Ok(())
+        }
     }
 }

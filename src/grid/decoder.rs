@@ -9,14 +9,22 @@ use super::{CellBuffer, Chunk, GridError, binary};
 /// A fault within a chunk. Only the reader knows which line, or which row, that is.
 #[derive(Debug)]
 pub(crate) enum Fault {
-    At { offset: usize, field: Option<usize>, problem: String },
+    At {
+        offset: usize,
+        field: Option<usize>,
+        problem: String,
+    },
     Other(GridError),
 }
 
 impl Fault {
     /// `field` counts from 0.
     pub(super) fn at(offset: usize, field: Option<usize>, problem: impl Into<String>) -> Self {
-        Self::At { offset, field, problem: problem.into() }
+        Self::At {
+            offset,
+            field,
+            problem: problem.into(),
+        }
     }
 }
 
@@ -35,10 +43,22 @@ pub(crate) struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    pub(super) fn new(layout: &'a Layout, level: Level, chunk: &'a Chunk<'a>, state: State) -> Self {
-        let text =
-            layout.dialect().map(|dialect| TextReader::new(dialect, layout.width, &layout.nodata, state));
-        Self { layout, level, chunk, text, at: 0 }
+    pub(super) fn new(
+        layout: &'a Layout,
+        level: Level,
+        chunk: &'a Chunk<'a>,
+        state: State,
+    ) -> Self {
+        let text = layout
+            .dialect()
+            .map(|dialect| TextReader::new(dialect, layout.width, &layout.nodata, state));
+        Self {
+            layout,
+            level,
+            chunk,
+            text,
+            at: 0,
+        }
     }
 
     /// Decodes towards the chunk's byte `end`, until `out` has `enough` cells. Returns whether it got there.
@@ -47,25 +67,46 @@ impl<'a> Decoder<'a> {
         if let Some(text) = &mut self.text {
             text.read(
                 Some(self.level),
-                (bytes, self.chunk.ends_input && end == self.chunk.bytes.len()),
+                (
+                    bytes,
+                    self.chunk.ends_input && end == self.chunk.bytes.len(),
+                ),
                 enough,
                 out,
             )?;
             self.at = text.at;
         } else if let Body::Binary(dtype) = self.layout.body {
-            let stop =
-                end.min(self.at.saturating_add(enough.saturating_sub(before).saturating_mul(dtype.size)));
+            let stop = end.min(
+                self.at
+                    .saturating_add(enough.saturating_sub(before).saturating_mul(dtype.size)),
+            );
             let start = std::mem::replace(&mut self.at, stop);
-            binary::decode(self.level, dtype, &self.layout.nodata, &bytes[start..stop], out).map_err(
-                |fault| match fault {
-                    Fault::At { offset, field, problem } => {
-                        Fault::At { offset: start + offset, field, problem }
-                    }
-                    other => other,
+            binary::decode(
+                self.level,
+                dtype,
+                &self.layout.nodata,
+                &bytes[start..stop],
+                out,
+            )
+            .map_err(|fault| match fault {
+                Fault::At {
+                    offset,
+                    field,
+                    problem,
+                } => Fault::At {
+                    offset: start + offset,
+                    field,
+                    problem,
                 },
-            )?;
+                other => other,
+            })?;
         }
-        for value in self.layout.nodata.iter().filter_map(|nodata| nodata.integer) {
+        for value in self
+            .layout
+            .nodata
+            .iter()
+            .filter_map(|nodata| nodata.integer)
+        {
             out.blank_out(self.level, before, value)?;
         }
         if self.at == self.chunk.bytes.len() {

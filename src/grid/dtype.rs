@@ -48,11 +48,16 @@ impl FromStr for Dtype {
 
     fn from_str(text: &str) -> Result<Self, GridError> {
         let name = text.strip_prefix(['<', '>', '|', '=']).unwrap_or(text);
-        let (family, size) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
+        let (family, size) = name.split_at(
+            name.find(|c: char| c.is_ascii_digit())
+                .unwrap_or(name.len()),
+        );
         let size = size.parse::<usize>().unwrap_or(0);
         let (family, size) = match (family, size) {
             ("b", 1) | ("bool", 0) => ('u', 1),
-            ("u" | "i", 1 | 2 | 4 | 8) | ("f", 2 | 4 | 8 | 16) => (family.as_bytes()[0].into(), size),
+            ("u" | "i", 1 | 2 | 4 | 8) | ("f", 2 | 4 | 8 | 16) => {
+                (family.as_bytes()[0].into(), size)
+            }
             ("uint" | "int", 8 | 16 | 32 | 64) | ("float", 16 | 32 | 64 | 128) => {
                 (family.as_bytes()[0].into(), size / 8)
             }
@@ -65,7 +70,11 @@ impl FromStr for Dtype {
         };
         let big_endian =
             size > 1 && (text.starts_with('>') || (!text.starts_with('<') && BIG_ENDIAN_MACHINE));
-        Ok(Self { family, size, big_endian })
+        Ok(Self {
+            family,
+            size,
+            big_endian,
+        })
     }
 }
 

@@ -38,7 +38,11 @@ impl GridError {
     }
 
     pub(super) fn on_line(line: u64, problem: impl Into<String>) -> Self {
-        Self::Text { line, field: None, problem: problem.into() }
+        Self::Text {
+            line,
+            field: None,
+            problem: problem.into(),
+        }
     }
 }
 
@@ -46,6 +50,10 @@ impl GridError {
 pub(super) fn excerpt(text: &[u8]) -> String {
     const LONGEST: usize = 40;
     let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
-    let shown = shown.escape_debug().to_string().replace("\\\"", "\"").replace("\\'", "'");
+    let shown = shown
+        .escape_debug()
+        .to_string()
+        .replace("\\\"", "\"")
+        .replace("\\'", "'");
     format!("`{shown}{}`", if text.len() > LONGEST { "…" } else { "" })
 }

@@ -31,7 +31,10 @@ pub(crate) enum Opened<'a> {
 
 impl<'a> Input<'a> {
     fn new(origin: Origin<'a>) -> Self {
-        Self { origin, options: ReadOptions::default() }
+        Self {
+            origin,
+            options: ReadOptions::default(),
+        }
     }
 
     /// A file, which is memory-mapped where it can be, and streamed otherwise.
@@ -62,7 +65,10 @@ impl<'a> Input<'a> {
         let grid = if width > 0 && cells.len().is_multiple_of(width) {
             Ok(Grid::new(T::KIND, bytemuck::cast_slice(cells), None, width))
         } else {
-            Err(GridError::Invalid(format!("{} cells do not make whole rows of {width}", cells.len())))
+            Err(GridError::Invalid(format!(
+                "{} cells do not make whole rows of {width}",
+                cells.len()
+            )))
         };
         Self::new(Origin::Cells(grid))
     }
@@ -74,10 +80,12 @@ impl<'a> Input<'a> {
 
     pub(crate) fn open(self) -> Result<Opened<'a>, GridError> {
         match self.origin {
-            Origin::Cells(grid) if self.options == ReadOptions::default() => grid.map(Opened::Cells),
-            _ => self
-                .into_source()
-                .and_then(|(source, options)| Ok(Opened::Encoded(Box::new(Reader::new(source, &options)?)))),
+            Origin::Cells(grid) if self.options == ReadOptions::default() => {
+                grid.map(Opened::Cells)
+            }
+            _ => self.into_source().and_then(|(source, options)| {
+                Ok(Opened::Encoded(Box::new(Reader::new(source, &options)?)))
+            }),
         }
     }
 
@@ -88,7 +96,9 @@ impl<'a> Input<'a> {
             Origin::Stream(reader) => Source::stream(reader),
             Origin::Bytes(bytes) => Source::slice(bytes),
             Origin::Cells(_) => {
-                return Err(GridError::invalid("a slice of cells can only be scanned, with no read options"));
+                return Err(GridError::invalid(
+                    "a slice of cells can only be scanned, with no read options",
+                ));
             }
         };
         Ok((source, self.options))
@@ -133,13 +143,20 @@ pub struct NoData {
 impl NoData {
     /// The value as a float of `size` bytes holds it.
     pub(super) fn rounded_to(self, size: usize) -> f64 {
-        if size == 4 { f64::from(self.float as f32) } else { self.float }
+        if size == 4 {
+            f64::from(self.float as f32)
+        } else {
+            self.float
+        }
     }
 }
 
 impl From<i64> for NoData {
     fn from(value: i64) -> Self {
-        Self { integer: Some(value), float: value as f64 }
+        Self {
+            integer: Some(value),
+            float: value as f64,
+        }
     }
 }
 
@@ -156,9 +173,18 @@ impl FromStr for NoData {
     type Err = GridError;
 
     fn from_str(text: &str) -> Result<Self, GridError> {
-        let not_a_number =
-            |_| GridError::Invalid(format!("{} is not a number", super::error::excerpt(text.as_bytes())));
+        let not_a_number = |_| {
+            GridError::Invalid(format!(
+                "{} is not a number",
+                super::error::excerpt(text.as_bytes())
+            ))
+        };
         let float = text.parse().map_err(not_a_number)?;
-        Ok(Self { integer: super::text::parse_cell(text.as_bytes(), false).ok().flatten(), float })
+        Ok(Self {
+            integer: super::text::parse_cell(text.as_bytes(), false)
+                .ok()
+                .flatten(),
+            float,
+        })
     }
 }

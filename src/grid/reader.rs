@@ -42,12 +42,18 @@ pub(crate) struct Extent {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(mut source: Source<'a>, options: &ReadOptions) -> Result<Self, GridError> {
-        let layout = Layout::detect(&mut source, options).or_else(|error| source.verify().and(Err(error)))?;
-        let reader = Self { range: layout.start..usize::MAX, source, layout };
+        let layout = Layout::detect(&mut source, options)
+            .or_else(|error| source.verify().and(Err(error)))?;
+        let reader = Self {
+            range: layout.start..usize::MAX,
+            source,
+            layout,
+        };
         if let (Some(whole), Body::Binary(_)) = (reader.view().whole, &reader.layout.body) {
-            reader
-                .layout
-                .check_size(Some(whole.bytes().len().saturating_sub(reader.layout.start) as u64), 0)?;
+            reader.layout.check_size(
+                Some(whole.bytes().len().saturating_sub(reader.layout.start) as u64),
+                0,
+            )?;
         }
         Ok(reader)
     }
@@ -55,28 +61,44 @@ impl<'a> Reader<'a> {
     pub fn view(&self) -> View<'_> {
         View {
             layout: &self.layout,
-            whole: if let Store::Whole(whole) = &self.source.store { Some(whole) } else { None },
+            whole: if let Store::Whole(whole) = &self.source.store {
+                Some(whole)
+            } else {
+                None
+            },
         }
     }
 
     /// The bytes that progress counts, if they are known.
     pub fn size(&self) -> Option<u64> {
-        self.source
-            .watch
-            .size
-            .map(|size| if self.range.end == usize::MAX { size } else { self.range.len() as u64 })
+        self.source.watch.size.map(|size| {
+            if self.range.end == usize::MAX {
+                size
+            } else {
+                self.range.len() as u64
+            }
+        })
     }
 
     /// A bound on the cells to be read, if the input's size gives one.
     pub fn most_cells(&self) -> Option<usize> {
-        let cell_bytes = if let Body::Binary(dtype) = self.layout.body { dtype.size } else { 1 };
-        self.view().whole.map(|whole| whole.bytes().len() / cell_bytes)
+        let cell_bytes = if let Body::Binary(dtype) = self.layout.body {
+            dtype.size
+        } else {
+            1
+        };
+        self.view()
+            .whole
+            .map(|whole| whole.bytes().len() / cell_bytes)
     }
 
     /// Keeps only the shard's rows, unless the input must be read from its start.
     pub fn split(&mut self, shard: Shard) -> Result<bool, GridError> {
         let layout = &self.layout;
-        if layout.dialect().is_some_and(|dialect| dialect.flat || layout.rows.is_some()) {
+        if layout
+            .dialect()
+            .is_some_and(|dialect| dialect.flat || layout.rows.is_some())
+        {
             return Ok(false);
         }
         if self.source.watch.unmapped {
@@ -84,12 +106,16 @@ impl<'a> Reader<'a> {
                 "a shard must map its file, and the system refused; raise ulimit -v".to_owned(),
             ));
         }
-        let Some(bytes) = self.view().whole.map(Whole::bytes) else { return Ok(false) };
+        let Some(bytes) = self.view().whole.map(Whole::bytes) else {
+            return Ok(false);
+        };
         let boundary = |at: usize| {
             if at == 0 {
                 layout.start
             } else {
-                layout.boundary(bytes, layout.start + at).unwrap_or(bytes.len())
+                layout
+                    .boundary(bytes, layout.start + at)
+                    .unwrap_or(bytes.len())
             }
         };
         let share = shard.share(bytes.len() - layout.start);
@@ -99,15 +125,23 @@ impl<'a> Reader<'a> {
 
     /// The rows from the first to be read on, and how many are to be read, if they need no decoding.
     pub fn in_place(&self) -> Option<(Grid<'_>, usize)> {
-        let Body::Binary(dtype) = self.layout.body else { return None };
-        let kind = dtype.kind().filter(|_| !dtype.is_swapped() && self.layout.nodata.is_empty())?;
+        let Body::Binary(dtype) = self.layout.body else {
+            return None;
+        };
+        let kind = dtype
+            .kind()
+            .filter(|_| !dtype.is_swapped() && self.layout.nodata.is_empty())?;
         let bytes = &self.view().whole?.bytes()[self.range.start..];
         let grid = bytes
             .as_ptr()
             .addr()
             .is_multiple_of(dtype.size)
             .then(|| Grid::new(kind, bytes, None, self.layout.width))?;
-        Some((grid, grid.rows.min(self.range.len() / dtype.size / self.layout.width)))
+        Some((
+            grid,
+            grid.rows
+                .min(self.range.len() / dtype.size / self.layout.width),
+        ))
     }
 
     /// Where the first row to be read starts.
@@ -119,11 +153,29 @@ impl<'a> Reader<'a> {
     pub fn chunks(&mut self, cutting: Cutting, size: usize) -> (View<'_>, Chunks<'_, 'a>) {
         let (whole, supply) = match &mut self.source.store {
             Store::Whole(whole) => (Some(&*whole), Supply::Whole(whole.bytes())),
-            Store::Stream(stream) => (None, Supply::Stream { stream, lines: 0, reported: 0 }),
+            Store::Stream(stream) => (
+                None,
+                Supply::Stream {
+                    stream,
+                    lines: 0,
+                    reported: 0,
+                },
+            ),
         };
         (
-            View { layout: &self.layout, whole },
-            Chunks::new(Knife { layout: &self.layout, cutting, size }, supply, self.range.clone()),
+            View {
+                layout: &self.layout,
+                whole,
+            },
+            Chunks::new(
+                Knife {
+                    layout: &self.layout,
+                    cutting,
+                    size,
+                },
+                supply,
+                self.range.clone(),
+            ),
         )
     }
 
@@ -139,15 +191,30 @@ impl<'a> Reader<'a> {
     /// Checks all that was read against the header. Returns the rows and the missing cells.
     pub fn finish(&self, extent: Extent) -> Result<(u64, u64), GridError> {
         let (layout, width) = (&self.layout, self.layout.width as u64);
-        let rest =
-            self.view().whole.and_then(|whole| whole.bytes().get(self.range.end..)).unwrap_or_default();
-        let ends_grid =
-            extent.bare_rows > 0 && layout.dialect().is_some_and(|dialect| dialect.has_only_bare_rows(rest));
-        let bare = if ends_grid { extent.bare_rows * width } else { 0 };
+        let rest = self
+            .view()
+            .whole
+            .and_then(|whole| whole.bytes().get(self.range.end..))
+            .unwrap_or_default();
+        let ends_grid = extent.bare_rows > 0
+            && layout
+                .dialect()
+                .is_some_and(|dialect| dialect.has_only_bare_rows(rest));
+        let bare = if ends_grid {
+            extent.bare_rows * width
+        } else {
+            0
+        };
         if self.range.end == usize::MAX && self.in_place().is_none() {
-            layout.check_size(layout.dialect().is_none().then_some(extent.bytes), extent.cells - bare)?;
+            layout.check_size(
+                layout.dialect().is_none().then_some(extent.bytes),
+                extent.cells - bare,
+            )?;
         }
-        Ok(((extent.cells - bare) / width, extent.missing.saturating_sub(bare)))
+        Ok((
+            (extent.cells - bare) / width,
+            extent.missing.saturating_sub(bare),
+        ))
     }
 }
 
@@ -183,12 +250,28 @@ impl<'a> View<'a> {
     /// What a chunk adds to the grid, given what it decoded to.
     pub fn extent(self, chunk: &Chunk<'_>, cells: usize, missing: u64) -> Extent {
         let own = &chunk.bytes[..chunk.own];
-        let bare_rows = self.layout.dialect().filter(|_| missing > 0).map_or(0, |dialect| {
-            let first = if chunk.starts_row { Some(0) } else { dialect.next_boundary(own, 0) };
-            let whole_lines = chunk.ends_input || own.last().is_some_and(|&byte| dialect.ends_row(byte));
-            first.filter(|_| whole_lines).map_or(0, |first| dialect.bare_rows_at_end(&own[first..]))
-        });
-        Extent { cells: cells as u64, missing, bare_rows: bare_rows as u64, bytes: own.len() as u64 }
+        let bare_rows = self
+            .layout
+            .dialect()
+            .filter(|_| missing > 0)
+            .map_or(0, |dialect| {
+                let first = if chunk.starts_row {
+                    Some(0)
+                } else {
+                    dialect.next_boundary(own, 0)
+                };
+                let whole_lines =
+                    chunk.ends_input || own.last().is_some_and(|&byte| dialect.ends_row(byte));
+                first
+                    .filter(|_| whole_lines)
+                    .map_or(0, |first| dialect.bare_rows_at_end(&own[first..]))
+            });
+        Extent {
+            cells: cells as u64,
+            missing,
+            bare_rows: bare_rows as u64,
+            bytes: own.len() as u64,
+        }
     }
 
     /// Adds the next rows to `total`, and stops a stream that runs past its header's shape.
@@ -196,8 +279,11 @@ impl<'a> View<'a> {
         let width = self.layout.width as u64;
         let all_bare = next.cells == next.bare_rows * width;
         total.bare_rows = next.bare_rows + if all_bare { total.bare_rows } else { 0 };
-        (total.cells, total.missing, total.bytes) =
-            (total.cells + next.cells, total.missing + next.missing, total.bytes + next.bytes);
+        (total.cells, total.missing, total.bytes) = (
+            total.cells + next.cells,
+            total.missing + next.missing,
+            total.bytes + next.bytes,
+        );
         match self.layout.rows {
             Some(rows) if total.cells / width > rows.saturating_add(total.bare_rows) => {
                 Err(self.layout.surplus())
@@ -223,13 +309,21 @@ impl<'a> View<'a> {
     /// Says where in the input a chunk's fault is.
     pub fn locate(self, chunk: &Chunk<'_>, fault: Fault) -> GridError {
         let (offset, field, problem) = match fault {
-            Fault::At { offset, field, problem } => (offset, field, problem),
+            Fault::At {
+                offset,
+                field,
+                problem,
+            } => (offset, field, problem),
             Fault::Other(error) => return error,
         };
         if let Body::Binary(dtype) = self.layout.body {
             let index = (chunk.offset + offset - self.layout.start) / dtype.size;
             let (major, minor) = (index / self.width(), index % self.width());
-            let (row, column) = if self.is_transposed() { (minor, major) } else { (major, minor) };
+            let (row, column) = if self.is_transposed() {
+                (minor, major)
+            } else {
+                (major, minor)
+            };
             return GridError::Invalid(format!("the cell at [{row}, {column}]: {problem}"));
         }
         let count_from_start = || {
@@ -244,15 +338,23 @@ impl<'a> View<'a> {
             };
             (0..chunk.offset).step_by(COUNTING_STEP).map(count).sum()
         };
-        let line =
-            chunk.lines_before.unwrap_or_else(count_from_start) + count_lines(&chunk.bytes, offset) + 1;
-        GridError::Text { line, field: field.map(|field| field + 1), problem }
+        let line = chunk.lines_before.unwrap_or_else(count_from_start)
+            + count_lines(&chunk.bytes, offset)
+            + 1;
+        GridError::Text {
+            line,
+            field: field.map(|field| field + 1),
+            problem,
+        }
     }
 }
 
 impl Extent {
     /// Rows that were scanned in place.
     pub fn of_cells(cells: u64) -> Self {
-        Self { cells, ..Self::default() }
+        Self {
+            cells,
+            ..Self::default()
+        }
     }
 }

@@ -19,9 +19,17 @@ pub(crate) struct Loose<'a> {
 impl<'a> Loose<'a> {
     /// Decodes `chunk` into the recycled buffer `cells`.
     pub fn decode(view: View<'_>, level: Level, chunk: Chunk<'a>, mut cells: CellBuffer) -> Self {
-        let state = if chunk.starts_row { State::default() } else { State::ADRIFT };
+        let state = if chunk.starts_row {
+            State::default()
+        } else {
+            State::ADRIFT
+        };
         let outcome = decode(view, level, &chunk, state, &mut cells);
-        Self { chunk, cells, outcome }
+        Self {
+            chunk,
+            cells,
+            outcome,
+        }
     }
 }
 
@@ -52,19 +60,25 @@ impl Stitcher {
         level: Level,
         loose: &mut Loose<'_>,
     ) -> Result<Extent, GridError> {
-        let Loose { chunk, cells, outcome } = loose;
+        let Loose {
+            chunk,
+            cells,
+            outcome,
+        } = loose;
         if let Ok((drift, extent)) = *outcome {
             let reader = Decoder::new(view.layout, level, chunk, self.state).text;
             let state = drift
                 .zip(reader)
-                .map_or(Some(self.state), |(drift, reader)| reader.resolve(drift, chunk.starts_row));
+                .map_or(Some(self.state), |(drift, reader)| {
+                    reader.resolve(drift, chunk.starts_row)
+                });
             if let Some(state) = state {
                 self.state = state;
                 return Ok(extent);
             }
         }
-        let (drift, extent) =
-            decode(view, level, chunk, self.state, cells).map_err(|fault| view.locate(chunk, fault))?;
+        let (drift, extent) = decode(view, level, chunk, self.state, cells)
+            .map_err(|fault| view.locate(chunk, fault))?;
         self.state = drift.map_or(self.state, |drift| drift.end);
         Ok(extent)
     }

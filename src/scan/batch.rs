@@ -39,8 +39,14 @@ impl Batch {
     pub fn iter(&self) -> impl Iterator<Item = Match<'_>> {
         let mut cells = &self.cells[..];
         self.entries.iter().map(move |&(position, sum)| {
-            let square = cells.split_off(..position.order * position.order).and_then(Square::new);
-            Match { position, sum, square }
+            let square = cells
+                .split_off(..position.order * position.order)
+                .and_then(Square::new);
+            Match {
+                position,
+                sum,
+                square,
+            }
         })
     }
 

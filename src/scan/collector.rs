@@ -28,8 +28,17 @@ pub(super) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub fn new(job: &'a Job<'a>, on_batch: &'a mut OnBatch<'a>) -> Self {
-        let summary = Summary { density: job.maps_density.then(Density::default), ..Summary::default() };
-        Self { job, on_batch, extent: Extent::default(), rows_before: 0, summary }
+        let summary = Summary {
+            density: job.maps_density.then(Density::default),
+            ..Summary::default()
+        };
+        Self {
+            job,
+            on_batch,
+            extent: Extent::default(),
+            rows_before: 0,
+            summary,
+        }
     }
 
     pub fn fold(&mut self, view: Option<View<'_>>, piece: Piece) -> ControlFlow<Early> {
@@ -39,11 +48,18 @@ impl<'a> Collector<'a> {
             Piece::Matches(mut batch) => {
                 for (position, _) in &mut batch.entries {
                     let (row, column) = (position.row, position.column);
-                    let (true_row, true_column) =
-                        if self.job.transposed { (column, row) } else { (row, column) };
+                    let (true_row, true_column) = if self.job.transposed {
+                        (column, row)
+                    } else {
+                        (row, column)
+                    };
                     self.add_tally(Tally {
                         count: 1,
-                        first: Position { row: true_row, column: true_column, ..*position },
+                        first: Position {
+                            row: true_row,
+                            column: true_column,
+                            ..*position
+                        },
                     });
                     self.add_hits(Hits {
                         row: row as usize,
@@ -56,7 +72,11 @@ impl<'a> Collector<'a> {
                 }
                 return (self.on_batch)(&batch).map_break(|()| Early::Asked);
             }
-            Piece::Done { extent, end, progress } => {
+            Piece::Done {
+                extent,
+                end,
+                progress,
+            } => {
                 self.job.engine.progress().advance(progress);
                 if let Some(view) = view {
                     view.mark_finished(end);
@@ -72,10 +92,16 @@ impl<'a> Collector<'a> {
     }
 
     fn add_tally(&mut self, Tally { count, mut first }: Tally) {
-        *if self.job.transposed { &mut first.column } else { &mut first.row } += self.rows_before;
+        *if self.job.transposed {
+            &mut first.column
+        } else {
+            &mut first.row
+        } += self.rows_before;
         let summary = &mut self.summary;
         if self.job.goal == Goal::Largest
-            && summary.largest.is_some_and(|largest| largest.order < first.order)
+            && summary
+                .largest
+                .is_some_and(|largest| largest.order < first.order)
         {
             summary.density = summary.density.take().map(|_| Density::default());
         }
@@ -86,7 +112,10 @@ impl<'a> Collector<'a> {
     fn add_hits(&mut self, hits: Hits) {
         if let Some(density) = &mut self.summary.density
             && (self.job.goal != Goal::Largest
-                || self.summary.largest.is_some_and(|largest| largest.order == hits.order))
+                || self
+                    .summary
+                    .largest
+                    .is_some_and(|largest| largest.order == hits.order))
         {
             density.add_hits(hits, self.rows_before);
         }
@@ -94,7 +123,12 @@ impl<'a> Collector<'a> {
 
     /// The summary of a grid that has this shape as it is stored.
     pub fn finish(self, rows: u64, columns: u64, missing: u64) -> Summary {
-        let mut summary = Summary { rows, columns, missing, ..self.summary };
+        let mut summary = Summary {
+            rows,
+            columns,
+            missing,
+            ..self.summary
+        };
         if self.job.goal == Goal::Largest {
             summary.keep_largest();
         }

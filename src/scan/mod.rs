@@ -88,7 +88,10 @@ impl<'a> Scan<'a> {
 
     /// Looks for these orders, all in one pass: `4`, `3..=8` or `3..`.
     pub fn orders(self, orders: impl Into<Orders>) -> Self {
-        Self { orders: orders.into(), ..self }
+        Self {
+            orders: orders.into(),
+            ..self
+        }
     }
 
     /// Looks for squares that keep these rules.
@@ -98,14 +101,23 @@ impl<'a> Scan<'a> {
 
     /// Also fills in [`Summary::density`].
     pub fn with_density(self) -> Self {
-        Self { maps_density: true, ..self }
+        Self {
+            maps_density: true,
+            ..self
+        }
     }
 
     /// Scans only this shard's rows, with positions counted from the first of them. [`Summary::append`]
     /// joins the shards. An input that must be read from its start goes whole to shard `turn` modulo
     /// their number, and is empty to the others.
     pub fn shard(self, shard: Shard, turn: usize) -> Self {
-        Self { shard: (shard, turn % shard.count() as usize == shard.index() as usize), ..self }
+        Self {
+            shard: (
+                shard,
+                turn % shard.count() as usize == shard.index() as usize,
+            ),
+            ..self
+        }
     }
 
     /// Fails as any scan would if the question itself is at fault.
@@ -115,12 +127,14 @@ impl<'a> Scan<'a> {
 
     /// Counts the matches of each order.
     pub fn count(&self, input: Input<'_>) -> Result<Summary, ScanError> {
-        self.run(input, Goal::Count, &mut |_| ControlFlow::Continue(())).map(Option::unwrap_or_default)
+        self.run(input, Goal::Count, &mut |_| ControlFlow::Continue(()))
+            .map(Option::unwrap_or_default)
     }
 
     /// Finds the largest order that has a match, without counting smaller ones.
     pub fn largest(&self, input: Input<'_>) -> Result<Summary, ScanError> {
-        self.run(input, Goal::Largest, &mut |_| ControlFlow::Continue(())).map(Option::unwrap_or_default)
+        self.run(input, Goal::Largest, &mut |_| ControlFlow::Continue(()))
+            .map(Option::unwrap_or_default)
     }
 
     /// Calls `on_match` for each match, with its cells, by row, column and order. There is no summary
@@ -130,7 +144,9 @@ impl<'a> Scan<'a> {
         input: Input<'_>,
         mut on_match: impl FnMut(Match<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Option<Summary>, ScanError> {
-        self.list(input, Detail::Cells, |batch| batch.iter().try_for_each(&mut on_match))
+        self.list(input, Detail::Cells, |batch| {
+            batch.iter().try_for_each(&mut on_match)
+        })
     }
 
     /// As [`Scan::for_each`], a batch at a time. A slow handler slows the scan, and memory stays bounded.
@@ -160,7 +176,11 @@ impl<'a> Scan<'a> {
         let (mut resorter, mut spilled) = (Resorter::new(detail, self.sizes.task_bytes), Ok(()));
         let summary = self.scan_encoded(&mut reader, goal, false, &mut |batch| {
             spilled = resorter.add(batch);
-            if spilled.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if spilled.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
         let flow = spilled.and_then(|()| resorter.finish(on_batch)).map_err(|error| {
             GridError::Limit(format!(
@@ -171,12 +191,30 @@ impl<'a> Scan<'a> {
     }
 
     fn job(&self, goal: Goal, fits: usize, transposed: bool) -> Job<'a> {
-        let (mut orders, Self { engine, rules, sizes, maps_density, .. }) = (self.orders.range(), *self);
+        let (
+            mut orders,
+            Self {
+                engine,
+                rules,
+                sizes,
+                maps_density,
+                ..
+            },
+        ) = (self.orders.range(), *self);
         if let Some(order) = rules.only_order() {
             orders = order..=order;
         }
         let orders = *orders.start()..fits.min(*orders.end()) + 1;
-        Job { engine, rules, goal, sizes, orders, maps_density, transposed, floor: 0.into() }
+        Job {
+            engine,
+            rules,
+            goal,
+            sizes,
+            orders,
+            maps_density,
+            transposed,
+            floor: 0.into(),
+        }
     }
 
     fn scan_cells(
@@ -185,14 +223,37 @@ impl<'a> Scan<'a> {
         goal: Goal,
         on_batch: &mut OnBatch<'_>,
     ) -> Result<Option<Summary>, ScanError> {
-        let (job, rows) = (self.job(goal, grid.rows.min(grid.columns), false), self.shard.0.share(grid.rows));
-        self.engine.progress().start(Some((rows.len() * grid.columns * grid.cell_size()) as u64));
+        let (job, rows) = (
+            self.job(goal, grid.rows.min(grid.columns), false),
+            self.shard.0.share(grid.rows),
+        );
+        self.engine
+            .progress()
+            .start(Some((rows.len() * grid.columns * grid.cell_size()) as u64));
         let mut collector = Collector::new(&job, on_batch);
-        let band = Band::new(grid.crop(rows.start..grid.rows, 0..grid.columns), rows.len(), 0);
-        let early = drive::tiles::drive(&job, band, Some(Backing { view: None, offset: 0 }), &mut collector)?;
-        let detected = Detected { format: "cells".to_owned(), ..Detected::default() };
+        let band = Band::new(
+            grid.crop(rows.start..grid.rows, 0..grid.columns),
+            rows.len(),
+            0,
+        );
+        let early = drive::tiles::drive(
+            &job,
+            band,
+            Some(Backing {
+                view: None,
+                offset: 0,
+            }),
+            &mut collector,
+        )?;
+        let detected = Detected {
+            format: "cells".to_owned(),
+            ..Detected::default()
+        };
         conclude(early, || {
-            Ok(Summary { detected, ..collector.finish(rows.len() as u64, grid.columns as u64, 0) })
+            Ok(Summary {
+                detected,
+                ..collector.finish(rows.len() as u64, grid.columns as u64, 0)
+            })
         })
     }
 
@@ -204,25 +265,35 @@ impl<'a> Scan<'a> {
         on_batch: &mut OnBatch<'_>,
     ) -> Result<Option<Summary>, ScanError> {
         let (shard, takes_whole) = self.shard;
-        let is_empty = shard != Shard::WHOLE && !(may_split && reader.split(shard)?) && !takes_whole;
+        let is_empty =
+            shard != Shard::WHOLE && !(may_split && reader.split(shard)?) && !takes_whole;
         let view = reader.view();
         let (width, detected) = (view.width(), view.detected().clone());
         let job = self.job(
             goal,
-            width.min(view.declared_rows().map_or(usize::MAX, |rows| rows as usize)),
+            width.min(
+                view.declared_rows()
+                    .map_or(usize::MAX, |rows| rows as usize),
+            ),
             view.is_transposed(),
         );
         self.engine.progress().start(reader.size());
         let mut collector = Collector::new(&job, on_batch);
         if is_empty {
-            return Ok(Some(Summary { detected, ..collector.finish(0, width as u64, 0) }));
+            return Ok(Some(Summary {
+                detected,
+                ..collector.finish(0, width as u64, 0)
+            }));
         }
         let early = if let Some((grid, tops)) = reader.in_place() {
             collector.extent = Extent::of_cells((tops * width) as u64);
             drive::tiles::drive(
                 &job,
                 Band::new(grid, tops, 0),
-                Some(Backing { view: Some(view), offset: reader.start() }),
+                Some(Backing {
+                    view: Some(view),
+                    offset: reader.start(),
+                }),
                 &mut collector,
             )
         } else if let Some(size) = drive::bands::size(&job, view) {
@@ -233,7 +304,10 @@ impl<'a> Scan<'a> {
         reader.verify()?;
         conclude(early?, || {
             let (rows, missing) = reader.finish(collector.extent)?;
-            Ok(Summary { detected, ..collector.finish(rows, width as u64, missing) })
+            Ok(Summary {
+                detected,
+                ..collector.finish(rows, width as u64, missing)
+            })
         })
     }
 }

@@ -31,25 +31,38 @@ impl Orders {
     }
 
     pub(super) fn checked(self) -> Result<Self, OrdersError> {
-        if (1..=self.greatest).contains(&self.least) { Ok(self) } else { Err(OrdersError) }
+        if (1..=self.greatest).contains(&self.least) {
+            Ok(self)
+        } else {
+            Err(OrdersError)
+        }
     }
 }
 
 impl From<usize> for Orders {
     fn from(order: usize) -> Self {
-        Self { least: order, greatest: order }
+        Self {
+            least: order,
+            greatest: order,
+        }
     }
 }
 
 impl From<RangeInclusive<usize>> for Orders {
     fn from(range: RangeInclusive<usize>) -> Self {
-        Self { least: *range.start(), greatest: *range.end() }
+        Self {
+            least: *range.start(),
+            greatest: *range.end(),
+        }
     }
 }
 
 impl From<RangeFrom<usize>> for Orders {
     fn from(range: RangeFrom<usize>) -> Self {
-        Self { least: range.start, greatest: usize::MAX }
+        Self {
+            least: range.start,
+            greatest: usize::MAX,
+        }
     }
 }
 
@@ -61,7 +74,9 @@ impl FromStr for Orders {
         match text.split_once("..") {
             None => Self::from(number(text)?),
             Some((least, "")) => Self::from(number(least)?..),
-            Some((least, greatest)) => Self::from(number(least)?..=number(greatest.trim_start_matches('='))?),
+            Some((least, greatest)) => {
+                Self::from(number(least)?..=number(greatest.trim_start_matches('='))?)
+            }
         }
         .checked()
     }

@@ -28,7 +28,13 @@ pub(super) struct Resorter {
 
 impl Resorter {
     pub fn new(detail: Detail, run_words: usize) -> Self {
-        Self { detail, run_words, words: Vec::new(), starts: Vec::new(), runs: Vec::new() }
+        Self {
+            detail,
+            run_words,
+            words: Vec::new(),
+            starts: Vec::new(),
+            runs: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, batch: &Batch) -> io::Result<()> {
@@ -43,9 +49,14 @@ impl Resorter {
                 (found.sum >> 64) as i64,
             ]);
             let cells = found.square.map_or(&[][..], |square| square.cells());
-            self.words.extend((0..cells.len()).map(|index| cells[index % order * order + index / order]));
+            self.words
+                .extend((0..cells.len()).map(|index| cells[index % order * order + index / order]));
         }
-        if self.words.len() >= self.run_words { self.spill() } else { Ok(()) }
+        if self.words.len() >= self.run_words {
+            self.spill()
+        } else {
+            Ok(())
+        }
     }
 
     /// Passes on every match, unless the handler breaks.
@@ -56,9 +67,15 @@ impl Resorter {
         runs.push(Box::new(&held[..]));
         let mut batch = Batch::default();
         let flow = merge(runs, self.detail, |record| {
-            let position =
-                Position { row: record[0] as u64, column: record[1] as u64, order: record[2] as usize };
-            batch.entries.push((position, i128::from(record[4]) << 64 | i128::from(record[3] as u64)));
+            let position = Position {
+                row: record[0] as u64,
+                column: record[1] as u64,
+                order: record[2] as usize,
+            };
+            batch.entries.push((
+                position,
+                i128::from(record[4]) << 64 | i128::from(record[3] as u64),
+            ));
             batch.cells.extend(&record[HEAD..]);
             Ok(if batch.is_full() {
                 on_batch(&std::mem::take(&mut batch))
@@ -66,14 +83,21 @@ impl Resorter {
                 ControlFlow::Continue(())
             })
         })?;
-        Ok(if flow.is_continue() && !batch.entries.is_empty() { on_batch(&batch) } else { flow })
+        Ok(if flow.is_continue() && !batch.entries.is_empty() {
+            on_batch(&batch)
+        } else {
+            flow
+        })
     }
 
     fn write_sorted(&mut self, out: &mut impl Write) -> io::Result<()> {
         let words = &self.words;
-        self.starts.sort_unstable_by_key(|&start| &words[start..start + 3]);
+        self.starts
+            .sort_unstable_by_key(|&start| &words[start..start + 3]);
         for start in self.starts.drain(..) {
-            out.write_all(bytemuck::cast_slice(&words[start..start + length(&words[start..], self.detail)]))?;
+            out.write_all(bytemuck::cast_slice(
+                &words[start..start + length(&words[start..], self.detail)],
+            ))?;
         }
         self.words.clear();
         Ok(())
@@ -88,7 +112,8 @@ impl Resorter {
             let (merges, runs) = (self.runs[first].1 + 1, readers(self.runs.split_off(first)));
             let run = write_run(|out| {
                 merge(runs, self.detail, |record| {
-                    out.write_all(bytemuck::cast_slice(record)).map(ControlFlow::Continue)
+                    out.write_all(bytemuck::cast_slice(record))
+                        .map(ControlFlow::Continue)
                 })
                 .map(drop)
             })?;
@@ -99,7 +124,11 @@ impl Resorter {
 }
 
 fn length(record: &[i64], detail: Detail) -> usize {
-    HEAD + if detail == Detail::Cells { (record[2] * record[2]) as usize } else { 0 }
+    HEAD + if detail == Detail::Cells {
+        (record[2] * record[2]) as usize
+    } else {
+        0
+    }
 }
 
 fn write_run(fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> io::Result<File> {
@@ -110,7 +139,9 @@ fn write_run(fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> io::R
 }
 
 fn readers<'a>(runs: Vec<(File, u32)>) -> Vec<Box<dyn io::BufRead + 'a>> {
-    runs.into_iter().map(|(file, _)| Box::new(BufReader::with_capacity(1 << 16, file)) as _).collect()
+    runs.into_iter()
+        .map(|(file, _)| Box::new(BufReader::with_capacity(1 << 16, file)) as _)
+        .collect()
 }
 
 fn merge(
@@ -128,7 +159,9 @@ fn merge(
                 heap.push(Reverse((head, run)));
             }
         }
-        let Some(Reverse((head, run))) = heap.pop() else { return Ok(ControlFlow::Continue(())) };
+        let Some(Reverse((head, run))) = heap.pop() else {
+            return Ok(ControlFlow::Continue(()));
+        };
         record.resize(length(&head, detail), 0);
         record[..HEAD].copy_from_slice(&head);
         runs[run].read_exact(bytemuck::cast_slice_mut(&mut record[HEAD..]))?;

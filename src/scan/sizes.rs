@@ -38,6 +38,8 @@ impl Default for Sizes {
 impl Sizes {
     /// Top rows in a block: enough that the n-1 rows below them are a small part of the work.
     pub fn block_rows(&self, order: usize, width: usize) -> usize {
-        (self.block_cells / width.max(1)).max(8 * (order - 1)).max(1)
+        (self.block_cells / width.max(1))
+            .max(8 * (order - 1))
+            .max(1)
     }
 }

@@ -43,8 +43,16 @@ impl Position {
     /// The one of larger order, or else the earlier.
     #[inline]
     pub(super) fn best(self, other: Option<Self>) -> Self {
-        let rank = |position: &Self| (std::cmp::Reverse(position.order), position.row, position.column);
-        other.filter(|other| rank(other) <= rank(&self)).unwrap_or(self)
+        let rank = |position: &Self| {
+            (
+                std::cmp::Reverse(position.order),
+                position.row,
+                position.column,
+            )
+        };
+        other
+            .filter(|other| rank(other) <= rank(&self))
+            .unwrap_or(self)
     }
 }
 
@@ -57,9 +65,15 @@ impl Summary {
     /// Where the next shard's position belongs, if this summary covers all the shards before it.
     pub fn place(&self, position: Position) -> Position {
         if self.detected.fortran_order {
-            Position { column: position.column + self.columns, ..position }
+            Position {
+                column: position.column + self.columns,
+                ..position
+            }
         } else {
-            Position { row: position.row + self.rows, ..position }
+            Position {
+                row: position.row + self.rows,
+                ..position
+            }
         }
     }
 
@@ -82,6 +96,7 @@ impl Summary {
 
     /// Forgets the counts of all orders but the largest.
     pub fn keep_largest(&mut self) {
-        self.by_order.retain(|&order, _| self.largest.is_some_and(|largest| largest.order == order));
+        self.by_order
+            .retain(|&order, _| self.largest.is_some_and(|largest| largest.order == order));
     }
 }

@@ -44,7 +44,10 @@ impl Job<'_> {
 
     /// How many rows a window has below its top row, at most.
     pub fn reach(&self) -> usize {
-        self.orders.clone().next_back().map_or(0, |greatest| greatest - 1)
+        self.orders
+            .clone()
+            .next_back()
+            .map_or(0, |greatest| greatest - 1)
     }
 }
 
@@ -89,7 +92,11 @@ pub(super) fn conclude(
 
 impl<'a> Worker<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        Self { job, searcher: Searcher::new(job.engine.level(), job.rules, job.sizes), hits: Vec::new() }
+        Self {
+            job,
+            searcher: Searcher::new(job.engine.level(), job.rules, job.sizes),
+            hits: Vec::new(),
+        }
     }
 
     /// Searches for every `step`th of `orders`, from the greatest.
@@ -101,11 +108,20 @@ impl<'a> Worker<'a> {
         outlet: &Outlet<'_, Piece>,
     ) -> Result<(), Halt> {
         let fits = band.grid.rows.min(band.grid.columns);
-        let orders: Vec<_> = orders.rev().step_by(step).skip_while(|&order| order > fits).collect();
+        let orders: Vec<_> = orders
+            .rev()
+            .step_by(step)
+            .skip_while(|&order| order > fits)
+            .collect();
         if let Goal::List(detail) = self.job.goal {
             return self.list(band, &orders, detail, outlet);
         }
-        let mut counter = Counter { job: self.job, outlet, tallies: Vec::new(), hits: Vec::new() };
+        let mut counter = Counter {
+            job: self.job,
+            outlet,
+            tallies: Vec::new(),
+            hits: Vec::new(),
+        };
         self.searcher.search(band, &orders, &mut counter)?;
         counter.flush()
     }
@@ -118,8 +134,20 @@ impl<'a> Worker<'a> {
         outlet: &Outlet<'_, Piece>,
     ) -> Result<(), Halt> {
         self.hits.clear();
-        let limit = if band.tops * band.lefts > 1 { self.job.sizes.hit_limit } else { usize::MAX };
-        match self.searcher.search(band, orders, &mut Gatherer { hits: &mut self.hits, limit, outlet }) {
+        let limit = if band.tops * band.lefts > 1 {
+            self.job.sizes.hit_limit
+        } else {
+            usize::MAX
+        };
+        match self.searcher.search(
+            band,
+            orders,
+            &mut Gatherer {
+                hits: &mut self.hits,
+                limit,
+                outlet,
+            },
+        ) {
             Err(Halt::Full) => {
                 let (tops, lefts) = (band.tops, band.lefts);
                 let halves = if tops > 1 {
@@ -133,12 +161,27 @@ impl<'a> Worker<'a> {
             }
             outcome => outcome?,
         }
-        self.hits.sort_unstable_by_key(|hits| (hits.row, hits.column, hits.order));
-        let mut lister = Lister { band, detail, batch: Batch::default(), line: Vec::new() };
-        for group in self.hits.chunk_by(|a, b| (a.row, a.column) == (b.row, b.column)) {
-            let any = Hits { mask: group.iter().fold(0, |mask, hits| mask | hits.mask), ..group[0] };
+        self.hits
+            .sort_unstable_by_key(|hits| (hits.row, hits.column, hits.order));
+        let mut lister = Lister {
+            band,
+            detail,
+            batch: Batch::default(),
+            line: Vec::new(),
+        };
+        for group in self
+            .hits
+            .chunk_by(|a, b| (a.row, a.column) == (b.row, b.column))
+        {
+            let any = Hits {
+                mask: group.iter().fold(0, |mask, hits| mask | hits.mask),
+                ..group[0]
+            };
             for (row, column) in any.positions() {
-                for hits in group.iter().filter(|hits| hits.mask >> (column - hits.column) & 1 == 1) {
+                for hits in group
+                    .iter()
+                    .filter(|hits| hits.mask >> (column - hits.column) & 1 == 1)
+                {
                     lister.push(row, column, hits.order);
                     if lister.batch.is_full() {
                         lister.flush(outlet)?;
@@ -159,7 +202,10 @@ struct Counter<'a> {
 
 impl Counter<'_> {
     fn flush(&mut self) -> Result<(), Halt> {
-        let (tallies, hits) = (std::mem::take(&mut self.tallies), std::mem::take(&mut self.hits));
+        let (tallies, hits) = (
+            std::mem::take(&mut self.tallies),
+            std::mem::take(&mut self.hits),
+        );
         let bytes = (size_of_val(&tallies[..]), size_of_val(&hits[..]));
         if !tallies.is_empty() {
             self.outlet.emit(Piece::Tallies(tallies), bytes.0)?;
@@ -179,14 +225,25 @@ impl Sink for Counter<'_> {
 
     fn take(&mut self, hits: Hits) -> Result<(), Halt> {
         let (row, column) = hits.positions().next().unwrap_or_default();
-        let (row, column) = if self.job.transposed { (column, row) } else { (row, column) };
+        let (row, column) = if self.job.transposed {
+            (column, row)
+        } else {
+            (row, column)
+        };
         let (first, count) = (
-            Position { order: hits.order, row: row as u64, column: column as u64 },
+            Position {
+                order: hits.order,
+                row: row as u64,
+                column: column as u64,
+            },
             hits.mask.count_ones().into(),
         );
         match self.tallies.last_mut() {
             Some(tally) if tally.first.order == hits.order => {
-                *tally = Tally { count: tally.count + count, first: first.best(Some(tally.first)) }
+                *tally = Tally {
+                    count: tally.count + count,
+                    first: first.best(Some(tally.first)),
+                }
             }
             _ => {
                 self.tallies.push(Tally { count, first });
@@ -198,7 +255,11 @@ impl Sink for Counter<'_> {
         if self.job.maps_density {
             self.hits.push(hits);
         }
-        if self.hits.len().max(self.tallies.len()) >= HITS_PER_PIECE { self.flush() } else { Ok(()) }
+        if self.hits.len().max(self.tallies.len()) >= HITS_PER_PIECE {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -212,7 +273,9 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     fn push(&mut self, hits: Hits) {
         match self.hits.last_mut() {
-            Some(last) if (last.row, last.column, last.order) == (hits.row, hits.column, hits.order) => {
+            Some(last)
+                if (last.row, last.column, last.order) == (hits.row, hits.column, hits.order) =>
+            {
                 last.mask |= hits.mask
             }
             _ if hits.mask != 0 => self.hits.push(hits),
@@ -230,13 +293,31 @@ impl Sink for Gatherer<'_> {
         let (column, shift) = (hits.column / 64 * 64, hits.column % 64);
         if hits.vertical {
             hits.positions().for_each(|(row, _)| {
-                self.push(Hits { row, column, mask: 1 << shift, vertical: false, ..hits })
+                self.push(Hits {
+                    row,
+                    column,
+                    mask: 1 << shift,
+                    vertical: false,
+                    ..hits
+                })
             });
         } else {
-            self.push(Hits { column, mask: hits.mask << shift, ..hits });
-            self.push(Hits { column: column + 64, mask: hits.mask >> 1 >> (63 - shift), ..hits });
+            self.push(Hits {
+                column,
+                mask: hits.mask << shift,
+                ..hits
+            });
+            self.push(Hits {
+                column: column + 64,
+                mask: hits.mask >> 1 >> (63 - shift),
+                ..hits
+            });
         }
-        if self.hits.len() > self.limit { Err(Halt::Full) } else { Ok(()) }
+        if self.hits.len() > self.limit {
+            Err(Halt::Full)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -251,26 +332,46 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn push(&mut self, row: usize, column: usize, order: usize) {
         let (top, left) = (row - self.band.origin.0, column - self.band.origin.1);
-        let position = Position { order, row: row as u64, column: column as u64 };
+        let position = Position {
+            order,
+            row: row as u64,
+            column: column as u64,
+        };
         let sum = match self.batch.entries.last() {
             // Neighbours share a column, and so their sum.
-            Some(&(last, sum)) if order > 1 && Position { column: last.column + 1, ..last } == position => {
+            Some(&(last, sum))
+                if order > 1
+                    && Position {
+                        column: last.column + 1,
+                        ..last
+                    } == position =>
+            {
                 sum
             }
             _ => {
                 self.line.clear();
-                self.band.grid.crop(top..top + 1, left..left + order).copy_into(&mut self.line);
+                self.band
+                    .grid
+                    .crop(top..top + 1, left..left + order)
+                    .copy_into(&mut self.line);
                 self.line.iter().copied().map(i128::from).sum()
             }
         };
         self.batch.entries.push((position, sum));
         if self.detail == Detail::Cells {
-            self.band.grid.crop(top..top + order, left..left + order).copy_into(&mut self.batch.cells);
+            self.band
+                .grid
+                .crop(top..top + order, left..left + order)
+                .copy_into(&mut self.batch.cells);
         }
     }
 
     fn flush(&mut self, outlet: &Outlet<'_, Piece>) -> Result<(), Stopped> {
         let bytes = self.batch.size_in_bytes();
-        if bytes == 0 { Ok(()) } else { outlet.emit(Piece::Matches(std::mem::take(&mut self.batch)), bytes) }
+        if bytes == 0 {
+            Ok(())
+        } else {
+            outlet.emit(Piece::Matches(std::mem::take(&mut self.batch)), bytes)
+        }
     }
 }

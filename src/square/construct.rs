@@ -33,7 +33,9 @@ impl Construction {
     pub fn new(order: usize) -> Result<Self, ConstructionError> {
         match order {
             2 => Err(ConstructionError::Two),
-            1..=MAX_CONSTRUCTED_ORDER => Ok(Self { order: order as u32 }),
+            1..=MAX_CONSTRUCTED_ORDER => Ok(Self {
+                order: order as u32,
+            }),
             _ => Err(ConstructionError::Range(order)),
         }
     }

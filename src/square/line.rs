@@ -17,7 +17,13 @@ impl Line {
     /// The row and column of the line's cell number `step`.
     #[inline]
     pub fn position(self, order: usize, step: usize) -> (usize, usize) {
-        let wrap = |column: usize| if column < order { column } else { column - order };
+        let wrap = |column: usize| {
+            if column < order {
+                column
+            } else {
+                column - order
+            }
+        };
         match self {
             Self::Row(row) => (row, step),
             Self::Column(column) => (step, column),
@@ -28,7 +34,9 @@ impl Line {
 
     /// The row-major indices of the line's cells.
     pub fn cells(self, order: usize) -> impl Iterator<Item = usize> {
-        (0..order).map(move |step| self.position(order, step)).map(move |(row, column)| row * order + column)
+        (0..order)
+            .map(move |step| self.position(order, step))
+            .map(move |(row, column)| row * order + column)
     }
 }
 

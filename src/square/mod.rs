@@ -43,11 +43,16 @@ impl<'a> Square<'a> {
 
     /// Each cell plus the one opposite it through the centre.
     fn opposite_sums(self) -> impl Iterator<Item = i128> {
-        self.cells.iter().zip(self.cells.iter().rev()).map(|(&a, &b)| i128::from(a) + i128::from(b))
+        self.cells
+            .iter()
+            .zip(self.cells.iter().rev())
+            .map(|(&a, &b)| i128::from(a) + i128::from(b))
     }
 
     /// The exact sum of a line.
     pub fn sum(self, line: Line) -> i128 {
-        line.cells(self.order).map(|index| i128::from(self.cells[index])).sum()
+        line.cells(self.order)
+            .map(|index| i128::from(self.cells[index]))
+            .sum()
     }
 }

@@ -13,8 +13,18 @@ impl Symmetry {
 
     /// The cell of the original that lands at this row and column.
     pub fn source(self, order: usize, row: usize, column: usize) -> (usize, usize) {
-        let flip = |index: usize, bit: u8| if self.0 & bit == 0 { index } else { order - 1 - index };
-        if self.0 & 4 == 0 { (flip(row, 1), flip(column, 2)) } else { (flip(column, 2), flip(row, 1)) }
+        let flip = |index: usize, bit: u8| {
+            if self.0 & bit == 0 {
+                index
+            } else {
+                order - 1 - index
+            }
+        };
+        if self.0 & 4 == 0 {
+            (flip(row, 1), flip(column, 2))
+        } else {
+            (flip(column, 2), flip(row, 1))
+        }
     }
 }
 
@@ -23,5 +33,9 @@ impl Symmetry {
 /// eight images of a square with distinct cells has it.
 pub(crate) fn frenicle_pairs(order: usize) -> Vec<(usize, usize)> {
     let last = order * order - 1;
-    if order == 1 { Vec::new() } else { vec![(0, order - 1), (0, last + 1 - order), (0, last), (1, order)] }
+    if order == 1 {
+        Vec::new()
+    } else {
+        vec![(0, order - 1), (0, last + 1 - order), (0, last), (1, order)]
+    }
 }

@@ -42,8 +42,16 @@ pub enum Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Sum { line, found, wanted } => write!(f, "{line} adds to {found}, not {wanted}"),
-            Self::Pair { cell: (row, column), found, wanted } => {
+            Self::Sum {
+                line,
+                found,
+                wanted,
+            } => write!(f, "{line} adds to {found}, not {wanted}"),
+            Self::Pair {
+                cell: (row, column),
+                found,
+                wanted,
+            } => {
                 write!(
                     f,
                     "the cell at row {row}, column {column} and its opposite add to {found}, not {wanted}"
@@ -60,7 +68,14 @@ impl fmt::Display for Fault {
 impl Rules {
     /// The classes that `square` belongs to, under these values and this sum.
     pub fn classes(&self, square: Square<'_>) -> Vec<Class> {
-        let has_lines = |&class: &Class| Rules { class, values: Values::Any, ..*self }.accepts(square);
+        let has_lines = |&class: &Class| {
+            Rules {
+                class,
+                values: Values::Any,
+                ..*self
+            }
+            .accepts(square)
+        };
         if self.values.admits(square.cells()) {
             Class::ALL.into_iter().filter(has_lines).collect()
         } else {
@@ -71,13 +86,28 @@ impl Rules {
     /// Every fault of `square`. There is none exactly when [`Rules::accepts`] holds.
     pub fn faults(&self, square: Square<'_>) -> Vec<Fault> {
         let (order, cells) = (square.order(), square.cells());
-        let sums: Vec<_> = self.class.lines(order).map(|line| (line, square.sum(line))).collect();
+        let sums: Vec<_> = self
+            .class
+            .lines(order)
+            .map(|line| (line, square.sum(line)))
+            .collect();
         let mut faults = self.value_faults(cells);
         // With the wrong numbers, the lines may well agree on some other sum.
-        let constant = (self.values == Values::Normal && faults.is_empty()).then(|| magic_constant(order));
-        let wanted = self.sum.or(constant).unwrap_or_else(|| commonest(sums.iter().map(|&(_, sum)| sum)));
+        let constant =
+            (self.values == Values::Normal && faults.is_empty()).then(|| magic_constant(order));
+        let wanted = self
+            .sum
+            .or(constant)
+            .unwrap_or_else(|| commonest(sums.iter().map(|&(_, sum)| sum)));
         let wrong = sums.into_iter().filter(|&(_, found)| found != wanted);
-        faults.splice(..0, wrong.map(|(line, found)| Fault::Sum { line, found, wanted }));
+        faults.splice(
+            ..0,
+            wrong.map(|(line, found)| Fault::Sum {
+                line,
+                found,
+                wanted,
+            }),
+        );
         if self.class.is_associative() {
             let pairs = || square.opposite_sums().take(cells.len().div_ceil(2));
             let wanted = commonest(pairs());
@@ -98,13 +128,24 @@ impl Rules {
         let mut sorted = cells.to_vec();
         sorted.sort_unstable();
         let repeats = sorted.chunk_by(i64::eq).filter(|run| run.len() > 1);
-        let mut faults: Vec<_> =
-            repeats.map(|run| Fault::Repeated { value: run[0], times: run.len() }).collect();
+        let mut faults: Vec<_> = repeats
+            .map(|run| Fault::Repeated {
+                value: run[0],
+                times: run.len(),
+            })
+            .collect();
         if self.values == Values::Normal {
             let range = 1..=cells.len() as i64;
             sorted.dedup();
-            faults.extend(sorted.extract_if(.., |value| !range.contains(value)).map(Fault::OutOfRange));
-            let gaps = [0].iter().chain(&sorted).zip(sorted.iter().copied().chain([range.end() + 1]));
+            faults.extend(
+                sorted
+                    .extract_if(.., |value| !range.contains(value))
+                    .map(Fault::OutOfRange),
+            );
+            let gaps = [0]
+                .iter()
+                .chain(&sorted)
+                .zip(sorted.iter().copied().chain([range.end() + 1]));
             faults.extend(
                 gaps.filter(|&(below, above)| below + 1 < above)
                     .map(|(below, above)| Fault::Absent(below + 1, above - 1)),
@@ -117,5 +158,7 @@ impl Rules {
 fn commonest(sums: impl Iterator<Item = i128>) -> i128 {
     let mut sums: Vec<_> = sums.collect();
     sums.sort_unstable();
-    sums.chunk_by(i128::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
+    sums.chunk_by(i128::eq)
+        .max_by_key(|run| run.len())
+        .map_or(0, |run| run[0])
 }

@@ -16,28 +16,50 @@ fn inputs_that_are_not_plain_files() {
             .ok("mkfifo fifo; cat data/sample.csv > fifo & loshu scan fifo <(cat data/sample.csv) | tail -1"),
         "6 total\n"
     );
-    assert_eq!(shell.ok("(read -r first; loshu scan) < data/sample.csv"), "2\n");
+    assert_eq!(
+        shell.ok("(read -r first; loshu scan) < data/sample.csv"),
+        "2\n"
+    );
     shell.refuses("loshu scan data", "data: is a directory");
     shell.refuses("loshu scan nowhere.csv", "nowhere.csv: No such file");
-    shell.refuses(": > empty; loshu scan empty -f csv", "empty: the input is empty");
+    shell.refuses(
+        ": > empty; loshu scan empty -f csv",
+        "empty: the input is empty",
+    );
     shell.refuses("loshu scan - - < data/sample.csv", "only once");
 }
 
 #[test]
 fn a_file_without_permission() {
     let shell = Shell::new();
-    shell.ok("cp data/sample.csv secret; chmod 0 secret; cp \"$(command -v loshu)\" .; chmod 755 .");
+    shell
+        .ok("cp data/sample.csv secret; chmod 0 secret; cp \"$(command -v loshu)\" .; chmod 755 .");
     // Root may read anything.
-    let user = if File::open(shell.path("secret")).is_ok() { "setpriv --reuid 65534 " } else { "" };
-    shell.refuses(&format!("{user}./loshu scan secret"), "secret: Permission denied");
+    let user = if File::open(shell.path("secret")).is_ok() {
+        "setpriv --reuid 65534 "
+    } else {
+        ""
+    };
+    shell.refuses(
+        &format!("{user}./loshu scan secret"),
+        "secret: Permission denied",
+    );
 }
 
 #[test]
 fn one_bad_file_among_several() {
     let shell = Shell::new();
     let outcome = shell.run("echo 1,x,3 > bad; loshu scan data/sample.csv bad data/sample.csv");
-    assert_eq!((outcome.code, &outcome.stdout[..]), (Some(2), "3 data/sample.csv\n3 data/sample.csv\n"));
-    assert_eq!(shell.run("loshu scan bad data/sample.csv -f csv -o out").code, Some(2));
+    assert_eq!(
+        (outcome.code, &outcome.stdout[..]),
+        (Some(2), "3 data/sample.csv\n3 data/sample.csv\n")
+    );
+    assert_eq!(
+        shell
+            .run("loshu scan bad data/sample.csv -f csv -o out")
+            .code,
+        Some(2)
+    );
     assert_eq!(
         shell.ok("cat out"),
         "file,rows,columns,missing,count,error\nbad,,,,,\"line 1, field 2: `x` is not an integer\"\ndata/sample.csv,24,32,0,3,\n"
@@ -49,13 +71,23 @@ fn one_bad_file_among_several() {
 #[test]
 fn a_file_that_changes_under_the_scan() {
     let shell = Shell::new();
-    for (name, truncates) in [("a.csv", true), ("a.npy", true), ("a.csv", false), ("a.npy", false)] {
+    for (name, truncates) in [
+        ("a.csv", true),
+        ("a.npy", true),
+        ("a.csv", false),
+        ("a.npy", false),
+    ] {
         shell.ok(&format!(
             "loshu generate --rows 20000 --columns 1000 --range 5..5 -o {name}; touch -t 200001010000 {name}"
         ));
         // The listing blocks on its pipe, which holds the scan in the middle of the file.
         let line = format!("exec loshu scan {name} --values any --sum 15 --list -f csv");
-        let mut child = shell.command(&line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = shell
+            .command(&line)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdout = child.stdout.take().unwrap();
         stdout.read_exact(&mut [0; 100]).unwrap();
         let file = File::options().write(true).open(shell.path(name)).unwrap();
@@ -65,7 +97,10 @@ fn a_file_that_changes_under_the_scan() {
         std::io::copy(&mut stdout, &mut std::io::sink()).unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(2));
-        assert!(String::from_utf8_lossy(&output.stderr).contains("the file changed"), "{output:?}");
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains("the file changed"),
+            "{output:?}"
+        );
     }
 }
 
@@ -92,7 +127,8 @@ fn a_reader_that_leaves_ends_the_work_quietly() {
 
 #[test]
 fn a_gate_whose_reader_leaves_does_not_pass() {
-    let outcome = Shell::new().run("loshu enumerate 5 --list --expect 1 | head -1; exit $PIPESTATUS");
+    let outcome =
+        Shell::new().run("loshu enumerate 5 --list --expect 1 | head -1; exit $PIPESTATUS");
     assert_eq!((outcome.code, &outcome.stderr[..]), (Some(141), ""));
 }
 
@@ -133,12 +169,19 @@ fn output_never_replaces_an_input() {
     ] {
         shell.refuses(
             &format!("loshu {line}"),
-            if line.ends_with("data") { "directory" } else { "also an input" },
+            if line.ends_with("data") {
+                "directory"
+            } else {
+                "also an input"
+            },
         );
     }
     shell.refuses("loshu scan a -o same --plot ./same", "cannot both");
     shell.ok("cmp a data/sample.csv; chmod 640 a; loshu enumerate 3 -o link");
-    assert_eq!(shell.ok("ls -l a | cut -c 1-10; cat a; readlink link"), "-rw-r-----\n8\na\n");
+    assert_eq!(
+        shell.ok("ls -l a | cut -c 1-10; cat a; readlink link"),
+        "-rw-r-----\n8\na\n"
+    );
 }
 
 #[test]
@@ -147,14 +190,26 @@ fn file_names_stay_text() {
     let shell = Shell::new();
     fs::copy(
         shell.path("data/sample.csv"),
-        shell.0.path().join(std::ffi::OsStr::from_bytes(b"=1+1,\"<b>\"&\x01\xff")),
+        shell
+            .0
+            .path()
+            .join(std::ffi::OsStr::from_bytes(b"=1+1,\"<b>\"&\x01\xff")),
     )
     .unwrap();
     assert!(
-        shell.ok("loshu scan =* -f csv --plot map.svg").contains("\n\"'=1+1,\"\"<b>\"\"&\x01\\xff\",24,")
+        shell
+            .ok("loshu scan =* -f csv --plot map.svg")
+            .contains("\n\"'=1+1,\"\"<b>\"\"&\x01\\xff\",24,")
     );
-    assert_eq!(shell.json("loshu scan =* -f json")["file"], "=1+1,\"<b>\"&\x01\\xff");
-    assert!(shell.ok("cat map.svg").contains("=1+1,&quot;&lt;b&gt;&quot;&amp;\\u{1}\\xff"));
+    assert_eq!(
+        shell.json("loshu scan =* -f json")["file"],
+        "=1+1,\"<b>\"&\x01\\xff"
+    );
+    assert!(
+        shell
+            .ok("cat map.svg")
+            .contains("=1+1,&quot;&lt;b&gt;&quot;&amp;\\u{1}\\xff")
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -182,12 +237,18 @@ mod limits {
     fn a_map_that_fails_becomes_a_stream() {
         let shell = Shell::new();
         shell.ok("truncate -s 1G zeros; printf '\\4\\11\\2\\3\\5\\7\\10\\1\\6' >> zeros");
-        assert_eq!(shell.ok("ulimit -v 400000; loshu scan zeros -j 2 --dtype u1 --width 1 --order 1"), "1\n");
+        assert_eq!(
+            shell.ok("ulimit -v 400000; loshu scan zeros -j 2 --dtype u1 --width 1 --order 1"),
+            "1\n"
+        );
     }
 
     #[test]
     fn threads_that_cannot_start() {
-        Shell::new().refuses("ulimit -v 200000; loshu enumerate 5 --threads 3000", "--threads");
+        Shell::new().refuses(
+            "ulimit -v 200000; loshu enumerate 5 --threads 3000",
+            "--threads",
+        );
     }
 
     #[test]
@@ -199,15 +260,32 @@ mod limits {
             ("yes ''".to_owned(), "blank or comment lines"),
             ("yes title".to_owned(), "hold no grid"),
             ("yes [".to_owned(), "two dimensions"),
-            (format!("{rows}; yes 1, | tr -d '\\n'"), "line 51, field 4: ragged"),
-            (format!("{rows}; yes 1 | tr -d '\\n'"), "line 51, field 1: the field is longer than the limit"),
-            ("printf 'P5 2000000000 30000000 255\\n'; cat /dev/zero".to_owned(), "memory"),
-            ("printf 'P5 3 3 255\\n'; cat /dev/zero".to_owned(), "more than the 3 rows"),
+            (
+                format!("{rows}; yes 1, | tr -d '\\n'"),
+                "line 51, field 4: ragged",
+            ),
+            (
+                format!("{rows}; yes 1 | tr -d '\\n'"),
+                "line 51, field 1: the field is longer than the limit",
+            ),
+            (
+                "printf 'P5 2000000000 30000000 255\\n'; cat /dev/zero".to_owned(),
+                "memory",
+            ),
+            (
+                "printf 'P5 3 3 255\\n'; cat /dev/zero".to_owned(),
+                "more than the 3 rows",
+            ),
         ] {
-            shell.refuses(&format!("({source}) 2> /dev/null | (ulimit -v 500000; loshu scan -j 2)"), cause);
+            shell.refuses(
+                &format!("({source}) 2> /dev/null | (ulimit -v 500000; loshu scan -j 2)"),
+                cause,
+            );
         }
         shell.refuses(
-            &format!("({rows}; yes ' ' | tr -d '\\n') | gzip -1 | (ulimit -v 500000; loshu scan -j 2)"),
+            &format!(
+                "({rows}; yes ' ' | tr -d '\\n') | gzip -1 | (ulimit -v 500000; loshu scan -j 2)"
+            ),
             "which is the limit",
         );
     }

@@ -40,15 +40,26 @@ impl Shell {
     fn command(&self, line: &str) -> Command {
         let programs = Path::new(env!("CARGO_BIN_EXE_loshu")).parent().unwrap();
         let mut command = Command::new("bash");
-        command.args(["-c", line]).current_dir(&self.0).stdin(Stdio::null());
-        command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+        command
+            .args(["-c", line])
+            .current_dir(&self.0)
+            .stdin(Stdio::null());
+        command.env(
+            "PATH",
+            format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
+        );
         command
     }
 
     fn run(&self, line: &str) -> Outcome {
         let output = self.command(line).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { code: output.status.code(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome {
+            code: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 
     /// The output of a line that must succeed.

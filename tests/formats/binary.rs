@@ -6,7 +6,13 @@ use crate::*;
 
 fn npy(descr: &str, fortran: &str, shape: &str, cells: &[u8]) -> Vec<u8> {
     let header = format!("{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), cells].concat()
+    [
+        b"\x93NUMPY\x01\x00",
+        &(header.len() as u16).to_le_bytes()[..],
+        header.as_bytes(),
+        cells,
+    ]
+    .concat()
 }
 
 fn cells<const SIZE: usize>(encode: impl Fn(i64) -> [u8; SIZE]) -> Vec<u8> {
@@ -29,7 +35,13 @@ fn zstd(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn rare_float_types() {
-    let half = |cell: i64| if cell == 0 { 0 } else { (((cell as f32).to_bits() >> 13) - (112 << 10)) as u16 };
+    let half = |cell: i64| {
+        if cell == 0 {
+            0
+        } else {
+            (((cell as f32).to_bits() >> 13) - (112 << 10)) as u16
+        }
+    };
     is_clean(square("<f2", &cells(|cell| half(cell).to_le_bytes())));
     let x87 = |cell: i64| {
         if cell == 0 {
@@ -38,34 +50,66 @@ fn rare_float_types() {
             u128::from(16383 + cell.ilog2()) << 64 | (cell as u128) << (63 - cell.ilog2())
         }
     };
-    is_clean(square("<f16", &cells(|cell| (x87(cell) | 0xdead << 100).to_le_bytes())));
-    is_refused(square("<f16", &cells(|_| (0x4001u128 << 112).to_le_bytes())), "not in x86 format");
+    is_clean(square(
+        "<f16",
+        &cells(|cell| (x87(cell) | 0xdead << 100).to_le_bytes()),
+    ));
+    is_refused(
+        square("<f16", &cells(|_| (0x4001u128 << 112).to_le_bytes())),
+        "not in x86 format",
+    );
 }
 
 #[test]
 fn cells_that_are_not_64_bit_integers() {
-    let with_six =
-        |six: f64| square("<f8", &cells(|cell| if cell == 6 { six } else { cell as f64 }.to_le_bytes()));
+    let with_six = |six: f64| {
+        square(
+            "<f8",
+            &cells(|cell| if cell == 6 { six } else { cell as f64 }.to_le_bytes()),
+        )
+    };
     reads_as(with_six(f64::NAN), &ReadOptions::default(), (5, 5, 2, &[]));
-    reads_as(with_six(-(2f64.powi(63))), &ReadOptions::default(), (5, 5, 0, &[]));
+    reads_as(
+        with_six(-(2f64.powi(63))),
+        &ReadOptions::default(),
+        (5, 5, 0, &[]),
+    );
     is_refused(with_six(6.5), "[2, 1]: 6.5 is not an integer");
     is_refused(with_six(2f64.powi(63)), "outside the range");
     is_refused(with_six(f64::INFINITY), "outside the range");
-    is_refused(square("<u8", &cells(|cell| (-cell).to_le_bytes())), "[0, 0]");
+    is_refused(
+        square("<u8", &cells(|cell| (-cell).to_le_bytes())),
+        "[0, 0]",
+    );
 }
 
 #[test]
 fn bad_npy_headers() {
     let bytes = cells(|cell| [cell as u8]);
     is_refused(square("|u1", &bytes[..24]), "cut short");
-    is_refused(square("|u1", &[&bytes[..], &[1]].concat()), "more than the 5 rows");
+    is_refused(
+        square("|u1", &[&bytes[..], &[1]].concat()),
+        "more than the 5 rows",
+    );
     is_refused(&square("|u1", &bytes)[..30], "header is cut short");
     is_refused(npy("'|u1'", "False", "(25,)", &bytes), "is 1-dimensional");
     is_refused(npy("'|u1'", "False", "(0, 5)", &[]), "empty");
-    is_refused(npy("'|u1'", "False", "(99999999999, 99999999999)", &bytes), "limit");
-    is_refused(npy("'|u1'", "False", "(999999999, 9999999)", &bytes), "cut short");
-    is_refused(npy(&"[".repeat(500), "False", "(5, 5)", &bytes), "plain array");
-    is_refused(npy("[('a', '<i4')]", "False", "(5, 5)", &bytes), "plain array");
+    is_refused(
+        npy("'|u1'", "False", "(99999999999, 99999999999)", &bytes),
+        "limit",
+    );
+    is_refused(
+        npy("'|u1'", "False", "(999999999, 9999999)", &bytes),
+        "cut short",
+    );
+    is_refused(
+        npy(&"[".repeat(500), "False", "(5, 5)", &bytes),
+        "plain array",
+    );
+    is_refused(
+        npy("[('a', '<i4')]", "False", "(5, 5)", &bytes),
+        "plain array",
+    );
     is_refused(square("<c8", &bytes), "plain array");
     is_refused(b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "limit");
     is_refused_with(square("|u1", &bytes), &width(4), "--width contradicts");
@@ -73,25 +117,44 @@ fn bad_npy_headers() {
 
 #[test]
 fn raw_cells_and_binary_pgm() {
-    let raw = |dtype: &str| ReadOptions { dtype: dtype.parse().ok(), ..width(5) };
+    let raw = |dtype: &str| ReadOptions {
+        dtype: dtype.parse().ok(),
+        ..width(5)
+    };
     is_clean_with(cells(|cell| [cell as u8]), &raw("u1"));
     is_clean_with(cells(|cell| (cell as i32).to_be_bytes()), &raw(">i4"));
-    is_refused_with(&cells(i64::to_le_bytes)[1..], &raw("<i8"), "do not make whole rows");
+    is_refused_with(
+        &cells(i64::to_le_bytes)[1..],
+        &raw("<i8"),
+        "do not make whole rows",
+    );
     is_refused(cells(i64::to_le_bytes), "--dtype");
     is_clean([b"P5 5 5 255\n", &cells(|cell| [cell as u8])[..]].concat());
-    is_clean([b"P5\n5 5\n65535\n", &cells(|cell| (cell as u16).to_be_bytes())[..]].concat());
+    is_clean(
+        [
+            b"P5\n5 5\n65535\n",
+            &cells(|cell| (cell as u16).to_be_bytes())[..],
+        ]
+        .concat(),
+    );
 }
 
 #[test]
 fn compression_with_many_members() {
     for compress in [gzip, zstd] {
-        for bytes in [plain(",").into_bytes(), square("<i8", &cells(i64::to_le_bytes))] {
+        for bytes in [
+            plain(",").into_bytes(),
+            square("<i8", &cells(i64::to_le_bytes)),
+        ] {
             let whole = [compress(&bytes[..17]), compress(&bytes[17..])].concat();
             is_clean(&whole);
             is_refused(&whole[..whole.len() - 3], "cut short");
         }
         is_refused(compress(b""), "empty");
-        is_refused(compress(&compress(plain(",").as_bytes())), "inside compressed data");
+        is_refused(
+            compress(&compress(plain(",").as_bytes())),
+            "inside compressed data",
+        );
     }
 }
 
@@ -101,8 +164,14 @@ fn other_formats_are_refused_by_name() {
         (&b"PK\x03\x04\x14\0\0\0arr_0.npy"[..], "npz"),
         (b"PK\x03\x04\x14\0\0\0[Content_Types].xml", "xlsx"),
         (b"PK\x03\x04\x14\0\0\0grid.csv", "zip"),
-        (b"%%MatrixMarket matrix array integer general\n1 1\n4\n", "MatrixMarket"),
-        (b"# name: m\n# type: int32 matrix\n# ndims: 2\n 1 1\n 4\n", "Octave"),
+        (
+            b"%%MatrixMarket matrix array integer general\n1 1\n4\n",
+            "MatrixMarket",
+        ),
+        (
+            b"# name: m\n# type: int32 matrix\n# ndims: 2\n 1 1\n 4\n",
+            "Octave",
+        ),
         (b"{\"grid\": [[4, 9, 2]]}", "JSON object"),
         (b"[\n {\"a\": 4}]", "JSON object"),
     ] {

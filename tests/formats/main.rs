@@ -10,13 +10,19 @@ use loshu::scan::Summary;
 use loshu::{Engine, Input, ReadOptions, Scan};
 
 /// Has one square, at row 1 and column 2.
-const GRID: [[i64; 5]; 5] =
-    [[7, 0, 3, 8, 1], [5, 1, 4, 9, 2], [0, 6, 3, 5, 7], [9, 2, 8, 1, 6], [3, 8, 0, 4, 4]];
+const GRID: [[i64; 5]; 5] = [
+    [7, 0, 3, 8, 1],
+    [5, 1, 4, 9, 2],
+    [0, 6, 3, 5, 7],
+    [9, 2, 8, 1, 6],
+    [3, 8, 0, 4, 4],
+];
 
 /// The grid's lines, each after what `label` makes of its number.
 fn rows(label: impl Fn(usize) -> String, separator: &str, cell: impl Fn(i64) -> String) -> String {
-    let line =
-        |(index, row): (usize, &[i64; 5])| format!("{}{}\n", label(index), row.map(&cell).join(separator));
+    let line = |(index, row): (usize, &[i64; 5])| {
+        format!("{}{}\n", label(index), row.map(&cell).join(separator))
+    };
     GRID.iter().enumerate().map(line).collect()
 }
 
@@ -33,7 +39,9 @@ fn scan(bytes: &[u8], options: &ReadOptions) -> Result<(Summary, Vec<(u64, u64)>
             corners.push((found.position.row, found.position.column));
             ControlFlow::Continue(())
         });
-        summary.map(|summary| (summary.unwrap(), corners)).map_err(|error| error.to_string())
+        summary
+            .map(|summary| (summary.unwrap(), corners))
+            .map_err(|error| error.to_string())
     });
     assert_eq!(whole, streamed);
     whole
@@ -41,10 +49,15 @@ fn scan(bytes: &[u8], options: &ReadOptions) -> Result<(Summary, Vec<(u64, u64)>
 
 /// Rows, columns, missing cells and the corners of the matches.
 #[track_caller]
-fn reads_as(bytes: impl AsRef<[u8]>, options: &ReadOptions, wanted: (u64, u64, u64, &[(u64, u64)])) {
+fn reads_as(
+    bytes: impl AsRef<[u8]>,
+    options: &ReadOptions,
+    wanted: (u64, u64, u64, &[(u64, u64)]),
+) {
     let got = scan(bytes.as_ref(), options);
-    let got =
-        got.as_ref().map(|(summary, corners)| (summary.rows, summary.columns, summary.missing, &corners[..]));
+    let got = got
+        .as_ref()
+        .map(|(summary, corners)| (summary.rows, summary.columns, summary.missing, &corners[..]));
     assert_eq!(got, Ok(wanted), "{}", bytes.as_ref().escape_ascii());
 }
 
@@ -63,7 +76,9 @@ fn is_refused_with(bytes: impl AsRef<[u8]>, options: &ReadOptions, cause: &str) 
     let outcome = scan(bytes.as_ref(), options);
     let shown = &bytes.as_ref()[..bytes.as_ref().len().min(400)];
     assert!(
-        outcome.as_ref().is_err_and(|message| message.contains(cause)),
+        outcome
+            .as_ref()
+            .is_err_and(|message| message.contains(cause)),
         "{} gave {outcome:?}",
         shown.escape_ascii()
     );
@@ -75,5 +90,8 @@ fn is_refused(bytes: impl AsRef<[u8]>, cause: &str) {
 }
 
 fn width(width: usize) -> ReadOptions {
-    ReadOptions { width: width.try_into().ok(), ..ReadOptions::default() }
+    ReadOptions {
+        width: width.try_into().ok(),
+        ..ReadOptions::default()
+    }
 }

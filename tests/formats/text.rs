@@ -8,7 +8,9 @@ fn spelt(separator: &str, cell: impl Fn(i64) -> String) -> String {
 
 #[test]
 fn separators_padding_and_line_ends() {
-    for separator in [",", ";", "\t", "|", " ", ", ", " ; ", "   ", ",\t", " | ", " \t"] {
+    for separator in [
+        ",", ";", "\t", "|", " ", ", ", " ; ", "   ", ",\t", " | ", " \t",
+    ] {
         for end in [
             "\n",
             "\r\n",
@@ -33,9 +35,23 @@ fn separators_padding_and_line_ends() {
 fn byte_order_marks() {
     let text = format!("\u{feff}{}", plain("\t"));
     is_clean(&text);
-    is_clean(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    is_clean(text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
-    is_refused(plain(",").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "byte order mark");
+    is_clean(
+        text.encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
+    is_clean(
+        text.encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect::<Vec<_>>(),
+    );
+    is_refused(
+        plain(",")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+        "byte order mark",
+    );
 }
 
 #[test]
@@ -46,21 +62,48 @@ fn integers_spelt_as_floats() {
     for separator in [";", "\t", " ", "|"] {
         is_clean(spelt(separator, |cell| format!("{cell},0")));
     }
-    is_refused(plain("\t").replace('6', "1,000"), "line 3, field 2: `1,000` has a mark that may group");
-    is_refused(plain(";").replace('7', "1.000"), "line 1, field 1: `1.000` has a mark that may group");
+    is_refused(
+        plain("\t").replace('6', "1,000"),
+        "line 3, field 2: `1,000` has a mark that may group",
+    );
+    is_refused(
+        plain(";").replace('7', "1.000"),
+        "line 1, field 1: `1.000` has a mark that may group",
+    );
     is_refused(spelt(";", |cell| format!("1 00{cell}")), "may group");
-    is_refused(spelt(",", |cell| format!("{cell}.5")), "line 1, field 1: `7.5` is not a whole number");
-    is_refused(plain(",").replace('6', "1e19"), "line 3, field 2: `1e19` is outside");
+    is_refused(
+        spelt(",", |cell| format!("{cell}.5")),
+        "line 1, field 1: `7.5` is not a whole number",
+    );
+    is_refused(
+        plain(",").replace('6', "1e19"),
+        "line 3, field 2: `1e19` is outside",
+    );
 }
 
 #[test]
 fn missing_cells_are_never_zero() {
     for word in ["", "NA", "n/a", "#N/A", "<NA>", "NaN", "None", "NULL"] {
-        reads_as(plain(",").replace('0', word), &ReadOptions::default(), (5, 5, 3, &[(1, 2)]));
-        reads_as(plain("\t").replace('7', word), &ReadOptions::default(), (5, 5, 2, &[]));
+        reads_as(
+            plain(",").replace('0', word),
+            &ReadOptions::default(),
+            (5, 5, 3, &[(1, 2)]),
+        );
+        reads_as(
+            plain("\t").replace('7', word),
+            &ReadOptions::default(),
+            (5, 5, 2, &[]),
+        );
     }
-    let nodata = |text: &str| ReadOptions { nodata: text.parse().ok(), ..ReadOptions::default() };
-    reads_as(plain(",").replace('0', "-9999"), &nodata("-9999"), (5, 5, 3, &[(1, 2)]));
+    let nodata = |text: &str| ReadOptions {
+        nodata: text.parse().ok(),
+        ..ReadOptions::default()
+    };
+    reads_as(
+        plain(",").replace('0', "-9999"),
+        &nodata("-9999"),
+        (5, 5, 3, &[(1, 2)]),
+    );
     reads_as(
         plain(" ").replace('0', "-3.4028235e+38"),
         &nodata("-3.4028234663852886e38"),
@@ -68,7 +111,10 @@ fn missing_cells_are_never_zero() {
     );
     reads_as(plain(","), &nodata("5"), (5, 5, 2, &[]));
     for error in ["#DIV/0!", "#NAME?", "####"] {
-        is_refused(plain(",").replacen("\n9", &format!("\n{error}"), 1), "line 4, field 1");
+        is_refused(
+            plain(",").replacen("\n9", &format!("\n{error}"), 1),
+            "line 4, field 1",
+        );
         is_refused(plain(";").replacen('7', error, 1), "line 1, field 1");
     }
 }
@@ -76,7 +122,11 @@ fn missing_cells_are_never_zero() {
 #[test]
 fn rows_of_bare_separators() {
     is_clean(format!(",,,,\n,,\n{},,,,\n\n,,\n,,,,,,,", plain(",")));
-    reads_as(plain(",").replacen("\n0", "\n,,,,\n0", 1), &ReadOptions::default(), (6, 5, 5, &[]));
+    reads_as(
+        plain(",").replacen("\n0", "\n,,,,\n0", 1),
+        &ReadOptions::default(),
+        (6, 5, 5, &[]),
+    );
     is_refused(",,\n,,\n", "empty");
 }
 
@@ -102,7 +152,10 @@ fn titles_and_headers() {
     is_clean([b"Gr\xf6\xdfe\n", plain(";").as_bytes()].concat());
     is_clean_with(
         format!("1,2,x,4,9\n{}", plain(",")),
-        &ReadOptions { skip_rows: 1, ..ReadOptions::default() },
+        &ReadOptions {
+            skip_rows: 1,
+            ..ReadOptions::default()
+        },
     );
 }
 
@@ -118,11 +171,14 @@ fn a_mistyped_first_row_is_no_title() {
         "7,0,3,8,1,1",
         "7,0,three,8,1",
     ] {
-        let outcome = scan(plain(",").replacen("7,0,3,8,1", row, 1).as_bytes(), &ReadOptions::default());
+        let outcome = scan(
+            plain(",").replacen("7,0,3,8,1", row, 1).as_bytes(),
+            &ReadOptions::default(),
+        );
         assert!(
-            outcome
-                .as_ref()
-                .is_err_and(|message| message.starts_with("line 1") || message.starts_with("line 2")),
+            outcome.as_ref().is_err_and(
+                |message| message.starts_with("line 1") || message.starts_with("line 2")
+            ),
             "{row}: {outcome:?}"
         );
     }
@@ -130,7 +186,10 @@ fn a_mistyped_first_row_is_no_title() {
     is_refused("4,9,2\nx,5,7\n", "line 2, field 1");
     is_refused("4,l,2\n", "line 1, field 2");
     is_refused("a,b,c\nd,e,f\n", "is not an integer");
-    is_refused(format!("a,b,c,d,e\n{0}a,b,c,d,e\n{0}", plain(",")), "line 7, field 1");
+    is_refused(
+        format!("a,b,c,d,e\n{0}a,b,c,d,e\n{0}", plain(",")),
+        "line 7, field 1",
+    );
 }
 
 #[test]
@@ -142,13 +201,22 @@ fn a_shape_line_is_checked() {
         is_refused(format!("4 5\n{body}"), "more than the 4 rows");
         is_refused(format!("6 7\n{body}"), "line 1");
     }
-    is_refused(format!("# type: matrix\n# rows: 5\n{0}\n# rows: 5\n{0}", plain(" ")), "more than the 5 rows");
+    is_refused(
+        format!("# type: matrix\n# rows: 5\n{0}\n# rows: 5\n{0}", plain(" ")),
+        "more than the 5 rows",
+    );
 }
 
 #[test]
 fn ragged_and_empty_input() {
-    is_refused(plain(",").replace("8,1,6", "8,1"), "line 4, field 5: ragged row: it has 4 cells");
-    is_refused(plain(" ").replace("8 1 6", "8 1 6 6"), "line 4, field 6: ragged row");
+    is_refused(
+        plain(",").replace("8,1,6", "8,1"),
+        "line 4, field 5: ragged row: it has 4 cells",
+    );
+    is_refused(
+        plain(" ").replace("8 1 6", "8 1 6 6"),
+        "line 4, field 6: ragged row",
+    );
     is_refused(
         plain(",").replace("8,1,6", "8,\"1,6"),
         "line 4, field 4: `\"1,6` has a quote that is not closed",
@@ -161,14 +229,27 @@ fn ragged_and_empty_input() {
 
 #[test]
 fn nested_lists() {
-    let nested =
-        |separator: &str, joint: &str| plain("_").trim_end().replace('\n', joint).replace('_', separator);
+    let nested = |separator: &str, joint: &str| {
+        plain("_")
+            .trim_end()
+            .replace('\n', joint)
+            .replace('_', separator)
+    };
     for text in [
         format!("[[{}]]", nested(",", "],[")),
-        format!("[\n  [\n    {}\n  ]\n]\n", nested(",\n    ", "\n  ],\n  [\n    ")),
+        format!(
+            "[\n  [\n    {}\n  ]\n]\n",
+            nested(",\n    ", "\n  ],\n  [\n    ")
+        ),
         format!("[[{}]]\n", nested(" ", "]\n [")),
-        format!("array([[{}]], shape=(5, 5), dtype=int32)\n", nested(", ", "],\n       [")),
-        format!("// data\nstatic const int grid[5][5] = {{\n  {{{},}},\n}};\n", nested(", ", "},\n  {")),
+        format!(
+            "array([[{}]], shape=(5, 5), dtype=int32)\n",
+            nested(", ", "],\n       [")
+        ),
+        format!(
+            "// data\nstatic const int grid[5][5] = {{\n  {{{},}},\n}};\n",
+            nested(", ", "},\n  {")
+        ),
         format!("(({}))", nested(", ", "), (")),
         format!("grid = [({})]", nested(", ", "), (")),
         format!("[{}]\n", nested(", ", "]\n[")),
@@ -179,12 +260,21 @@ fn nested_lists() {
             "ends before its brackets close",
         );
     }
-    is_refused(format!("[[{}]", nested(",", "],[")), "ends before its brackets close");
-    is_refused(format!("[[{0}]]\n[[{0}]]", nested(",", "],[")), "line 2: more follows");
+    is_refused(
+        format!("[[{}]", nested(",", "],[")),
+        "ends before its brackets close",
+    );
+    is_refused(
+        format!("[[{0}]]\n[[{0}]]", nested(",", "],[")),
+        "line 2: more follows",
+    );
     is_refused("[[1, 2, ..., 4],\n [1, 2, ..., 4]]", "`...`");
     is_refused("[[1 2]\n ...\n [1 2]]", "`...`");
     is_refused("[[1, 2], [3]]", "ragged");
-    is_refused("[[1, \"2], [3, 4\"]]", "`\"2` has a quote that is not closed");
+    is_refused(
+        "[[1, \"2], [3, 4\"]]",
+        "`\"2` has a quote that is not closed",
+    );
     is_refused("[[1,,2], [3,4,5]]", "null");
     is_refused("[[[1, 2]]]", "two dimensions");
     is_refused("[".repeat(1 << 20), "two dimensions");
@@ -196,7 +286,10 @@ fn digit_strings() {
     is_clean(plain(""));
     is_clean(format!("Digits\r\n{}", plain("").replace('\n', " \r\n")));
     reads_as("492\n35\n8160\n", &ReadOptions::default(), (3, 1, 0, &[]));
-    is_refused(format!("{0}\n{0}1\n", "7".repeat(30)), "line 2, field 31: ragged");
+    is_refused(
+        format!("{0}\n{0}1\n", "7".repeat(30)),
+        "line 2, field 31: ragged",
+    );
     is_refused(plain("").replace("92816", "928l6"), "line 4");
 }
 
@@ -213,8 +306,16 @@ fn flat_text() {
     ] {
         is_clean_with(text, &width(5));
     }
-    is_refused_with(cells(","), &width(4), "25 cells do not make whole rows of 4");
-    is_refused_with(plain(",").replace("8,1,6\n3,", "8,1\n6,3,"), &width(5), "ragged");
+    is_refused_with(
+        cells(","),
+        &width(4),
+        "25 cells do not make whole rows of 4",
+    );
+    is_refused_with(
+        plain(",").replace("8,1,6\n3,", "8,1\n6,3,"),
+        &width(5),
+        "ragged",
+    );
 }
 
 #[test]
@@ -222,10 +323,16 @@ fn rasters() {
     let wrapped = plain(" ").replace('\n', " ").replace(" 9 ", "\n9 ");
     is_clean(format!("P2\n# made by hand\n5 5\n255\n{wrapped}"));
     let esri = |body: &str| {
-        format!("NCOLS 5\nNROWS 5\nXLLCENTER 0.5\nYLLCENTER 0.5\nCELLSIZE 1\nNODATA_value -9999.0\n{body}")
+        format!(
+            "NCOLS 5\nNROWS 5\nXLLCENTER 0.5\nYLLCENTER 0.5\nCELLSIZE 1\nNODATA_value -9999.0\n{body}"
+        )
     };
     is_clean(esri(&wrapped));
-    reads_as(esri(&wrapped.replace('0', "-9999")), &ReadOptions::default(), (5, 5, 3, &[(1, 2)]));
+    reads_as(
+        esri(&wrapped.replace('0', "-9999")),
+        &ReadOptions::default(),
+        (5, 5, 3, &[(1, 2)]),
+    );
     is_refused(esri(&wrapped[4..]), "promises 25 cells, and there are 23");
     is_refused(esri(&wrapped.replace('6', "x")), "line 8, field 4");
     is_refused("ncols 99999999999\nnrows 99999999999\n1", "limit");
@@ -236,7 +343,10 @@ fn enormous_rows() {
     let padding = ",0".repeat(1_200_000);
     let text = plain(",").replace('\n', &format!("{padding}\r\n"));
     reads_as(&text, &ReadOptions::default(), (5, 1_200_005, 0, &[(1, 2)]));
-    is_refused(format!("{}x\n", &text[..text.len() - 3]), "line 5, field 1200005");
+    is_refused(
+        format!("{}x\n", &text[..text.len() - 3]),
+        "line 5, field 1200005",
+    );
     is_refused(
         format!("{}1,{}\n", plain(","), "1".repeat(1 << 20)),
         "line 6, field 2: the field is longer than the limit",

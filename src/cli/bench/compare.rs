@@ -24,15 +24,32 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn new(workload: &'a str, [a, b]: [Option<&Measurement>; 2]) -> Self {
-        let b_speed = a.zip(b).filter(|(a, b)| a.version == b.version).map(|(a, b)| a.median() / b.median());
+        let b_speed = a
+            .zip(b)
+            .filter(|(a, b)| a.version == b.version)
+            .map(|(a, b)| a.median() / b.median());
         let (a_threads, a_seconds) = a.map(|a| (a.threads, a.median())).unzip();
         let (b_threads, b_seconds) = b.map(|b| (b.threads, b.median())).unzip();
-        Self { workload, a_threads, a_seconds, b_threads, b_seconds, b_speed }
+        Self {
+            workload,
+            a_threads,
+            a_seconds,
+            b_threads,
+            b_seconds,
+            b_speed,
+        }
     }
 
-    fn cells(&self, workload: String, seconds: fn(f64) -> String, speed: fn(f64) -> String) -> [String; 6] {
-        let threads = |threads: Option<usize>| threads.map_or(String::new(), |threads| threads.to_string());
-        let [a, b] = [self.a_seconds, self.b_seconds].map(|time| time.map_or(String::new(), seconds));
+    fn cells(
+        &self,
+        workload: String,
+        seconds: fn(f64) -> String,
+        speed: fn(f64) -> String,
+    ) -> [String; 6] {
+        let threads =
+            |threads: Option<usize>| threads.map_or(String::new(), |threads| threads.to_string());
+        let [a, b] =
+            [self.a_seconds, self.b_seconds].map(|time| time.map_or(String::new(), seconds));
         [
             workload,
             threads(self.a_threads),
@@ -48,15 +65,20 @@ impl<'a> Row<'a> {
 fn rows(reports: [&Report; 2]) -> Vec<Row<'_>> {
     let results = || reports.into_iter().flat_map(|report| &report.results);
     let (mut rows, mut seen) = (Vec::new(), BTreeSet::new());
-    for workload in results().map(|result| result.workload.as_str()).filter(|&workload| seen.insert(workload))
+    for workload in results()
+        .map(|result| result.workload.as_str())
+        .filter(|&workload| seen.insert(workload))
     {
-        let counts: BTreeSet<_> =
-            results().filter(|result| result.workload == workload).map(|result| result.threads).collect();
-        rows.extend(
-            counts
-                .into_iter()
-                .map(|threads| Row::new(workload, reports.map(|report| report.find(workload, threads)))),
-        );
+        let counts: BTreeSet<_> = results()
+            .filter(|result| result.workload == workload)
+            .map(|result| result.threads)
+            .collect();
+        rows.extend(counts.into_iter().map(|threads| {
+            Row::new(
+                workload,
+                reports.map(|report| report.find(workload, threads)),
+            )
+        }));
         let most = reports.map(|report| {
             report
                 .results
@@ -77,7 +99,10 @@ pub(super) fn write(
     [(a_name, a), (b_name, b)]: [(String, Report); 2],
 ) -> anyhow::Result<()> {
     let rows = rows([&a, &b]);
-    ensure!(!rows.is_empty(), "there is nothing to compare: the reports have no results");
+    ensure!(
+        !rows.is_empty(),
+        "there is nothing to compare: the reports have no results"
+    );
     match format {
         Format::Text => {
             writeln!(
@@ -90,18 +115,45 @@ pub(super) fn write(
             )?;
             let cells: Vec<_> = rows
                 .iter()
-                .map(|row| row.cells(printable(row.workload), time, |speed| format!("{speed:.2}×")))
+                .map(|row| {
+                    row.cells(printable(row.workload), time, |speed| {
+                        format!("{speed:.2}×")
+                    })
+                })
                 .collect();
-            write_rows(out, ["workload", "A threads", "A time", "B threads", "B time", "B's speed"], &cells)?;
-            if rows.iter().any(|row| row.a_seconds.and(row.b_seconds).is_some() && row.b_speed.is_none()) {
-                writeln!(out, "\nWhere two times have no speed, the workload's versions differ.")?;
+            write_rows(
+                out,
+                [
+                    "workload",
+                    "A threads",
+                    "A time",
+                    "B threads",
+                    "B time",
+                    "B's speed",
+                ],
+                &cells,
+            )?;
+            if rows
+                .iter()
+                .any(|row| row.a_seconds.and(row.b_seconds).is_some() && row.b_speed.is_none())
+            {
+                writeln!(
+                    out,
+                    "\nWhere two times have no speed, the workload's versions differ."
+                )?;
             }
         }
         Format::Csv => {
-            writeln!(out, "workload,a_threads,a_seconds,b_threads,b_seconds,b_speed")?;
+            writeln!(
+                out,
+                "workload,a_threads,a_seconds,b_threads,b_seconds,b_speed"
+            )?;
             let exact = |number: f64| number.to_string();
             rows.iter().try_for_each(|row| {
-                csv_record(out, row.cells(inert(row.workload).into_owned(), exact, exact))
+                csv_record(
+                    out,
+                    row.cells(inert(row.workload).into_owned(), exact, exact),
+                )
             })?;
         }
         Format::Json => rows.iter().try_for_each(|row| json_line(out, row))?,

@@ -18,7 +18,13 @@ pub fn json(out: &mut impl Write, report: &Report, comparisons: &[Comparison]) -
         #[serde(skip_serializing_if = "<[_]>::is_empty")]
         gate: &'a [Comparison],
     }
-    json_line(out, &Gated { report, gate: comparisons })
+    json_line(
+        out,
+        &Gated {
+            report,
+            gate: comparisons,
+        },
+    )
 }
 
 pub fn csv(out: &mut impl Write, report: &Report, comparisons: &[Comparison]) -> io::Result<()> {
@@ -48,7 +54,13 @@ pub fn csv(out: &mut impl Write, report: &Report, comparisons: &[Comparison]) ->
             .chain(optional)
             .map(|number| number.map_or(String::new(), |number| number.to_string()));
         let verdict = comparison.map_or(String::new(), |comparison| comparison.verdict.to_string());
-        csv_record(out, [result.workload.clone()].into_iter().chain(numbers).chain([verdict]))?;
+        csv_record(
+            out,
+            [result.workload.clone()]
+                .into_iter()
+                .chain(numbers)
+                .chain([verdict]),
+        )?;
     }
     Ok(())
 }
@@ -62,7 +74,14 @@ pub fn bencher(out: &mut impl Write, report: &Report) -> io::Result<()> {
             json!({"latency": {"value": 1e9 * result.median(), "lower_value": 1e9 * least, "upper_value": 1e9 * greatest}}),
         )
     };
-    json_line(out, &report.results.iter().map(entry).collect::<serde_json::Map<_, _>>())
+    json_line(
+        out,
+        &report
+            .results
+            .iter()
+            .map(entry)
+            .collect::<serde_json::Map<_, _>>(),
+    )
 }
 
 pub fn github(out: &mut impl Write, report: &Report) -> io::Result<()> {

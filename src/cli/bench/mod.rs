@@ -71,7 +71,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
     /// When to show progress on stderr
-    #[arg(long, value_enum, value_name = "WHEN", default_value_t, help_heading = "Output")]
+    #[arg(
+        long,
+        value_enum,
+        value_name = "WHEN",
+        default_value_t,
+        help_heading = "Output"
+    )]
     progress: When,
 }
 
@@ -89,8 +95,13 @@ enum Format {
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=SECONDS_LIMIT).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("give a number from 0 to {SECONDS_LIMIT}"))
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=SECONDS_LIMIT).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| format!("give a number from 0 to {SECONDS_LIMIT}"))
 }
 
 /// Returns a fraction.
@@ -100,62 +111,108 @@ fn parse_percent(text: &str) -> Result<f64, String> {
         .parse::<f64>()
         .ok()
         .filter(|percent| percent.is_finite() && *percent >= 0.0);
-    percent.map(|percent| percent / 100.0).ok_or_else(|| "give a percentage from 0 up".to_owned())
+    percent
+        .map(|percent| percent / 100.0)
+        .ok_or_else(|| "give a percentage from 0 up".to_owned())
 }
 
 fn read_report(path: &Path) -> anyhow::Result<Report> {
-    let read = || if path == "-" { Report::read(std::io::stdin()) } else { Report::read(File::open(path)?) };
+    let read = || {
+        if path == "-" {
+            Report::read(std::io::stdin())
+        } else {
+            Report::read(File::open(path)?)
+        }
+    };
     read().with_context(|| printable(&file_name(path)))
 }
 
 impl Args {
     /// Without `--workload` or `--threads`, a baseline's own are used.
     fn sweep(&self, baseline: Option<&Report>) -> anyhow::Result<Sweep> {
-        let (engine, results) = (Engine::new(), baseline.map_or(&[][..], |baseline| &baseline.results));
+        let (engine, results) = (
+            Engine::new(),
+            baseline.map_or(&[][..], |baseline| &baseline.results),
+        );
         let is_recorded = |workload: &Workload| {
-            baseline.is_none() || results.iter().any(|result| result.workload == workload.to_string())
+            baseline.is_none()
+                || results
+                    .iter()
+                    .any(|result| result.workload == workload.to_string())
         };
         let is_wanted = |workload: &Workload| {
-            if self.workload.is_empty() { is_recorded(workload) } else { self.workload.contains(workload) }
+            if self.workload.is_empty() {
+                is_recorded(workload)
+            } else {
+                self.workload.contains(workload)
+            }
         };
         let mut threads = match (&self.threads[..], baseline) {
-            ([], None) => {
-                (0..=engine.threads().ilog2()).map(|power| 1 << power).chain([engine.threads()]).collect()
-            }
+            ([], None) => (0..=engine.threads().ilog2())
+                .map(|power| 1 << power)
+                .chain([engine.threads()])
+                .collect(),
             ([], Some(_)) => results.iter().map(|result| result.threads).collect(),
             _ => self.threads.clone(),
         };
         threads.sort_unstable();
         threads.dedup();
-        threads.iter().try_for_each(|&count| Engine::new().with_threads(count).map(drop))?;
+        threads
+            .iter()
+            .try_for_each(|&count| Engine::new().with_threads(count).map(drop))?;
         Ok(Sweep {
-            workloads: Workload::value_variants().iter().copied().filter(is_wanted).collect(),
+            workloads: Workload::value_variants()
+                .iter()
+                .copied()
+                .filter(is_wanted)
+                .collect(),
             threads,
             time: self.seconds,
             rounds: self.samples.into(),
             thorough: baseline.is_some(),
-            simd: self.simd.map_or(Ok(engine), |simd| Engine::new().with_simd(simd))?.simd(),
+            simd: self
+                .simd
+                .map_or(Ok(engine), |simd| Engine::new().with_simd(simd))?
+                .simd(),
         })
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let inputs: Vec<_> = args.compare.iter().chain(&args.baseline).chain(&args.against).cloned().collect();
+    let inputs: Vec<_> = args
+        .compare
+        .iter()
+        .chain(&args.baseline)
+        .chain(&args.against)
+        .cloned()
+        .collect();
     let mut out = Output::open(args.output.as_deref(), &inputs)?;
     if let [a, b] = &args.compare[..] {
         compare::write(
             &mut out,
             args.format,
-            [(file_name(a), read_report(a)?), (file_name(b), read_report(b)?)],
+            [
+                (file_name(a), read_report(a)?),
+                (file_name(b), read_report(b)?),
+            ],
         )?;
         return out.finish().map(|()| Status::Success);
     }
-    let plot = args.plot.as_deref().map(|path| out.open_beside(path, &inputs)).transpose()?;
+    let plot = args
+        .plot
+        .as_deref()
+        .map(|path| out.open_beside(path, &inputs))
+        .transpose()?;
     let baseline = args.baseline.as_deref().map(read_report).transpose()?;
     let sweep = args.sweep(baseline.as_ref())?;
     if let Some(baseline) = &baseline {
-        gate::admit(baseline, &Machine::this(sweep.simd), &sweep.workloads, &sweep.threads)
-            .context("cannot use the baseline")?;
+        gate::admit(
+            baseline,
+            &Machine::this(sweep.simd),
+            &sweep.workloads,
+            &sweep.threads,
+        )
+        .context("cannot use the baseline")?;
     }
 
     let progress = std::sync::Arc::new(loshu::engine::Progress::default());
@@ -186,7 +243,11 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     if let Some(out) = plot {
         plot::write(out, &report)?;
     }
-    Ok(if reference.is_some() { conclude(&report, &comparisons, args.tolerance) } else { Status::Success })
+    Ok(if reference.is_some() {
+        conclude(&report, &comparisons, args.tolerance)
+    } else {
+        Status::Success
+    })
 }
 
 fn conclude(report: &Report, comparisons: &[Comparison], tolerance: f64) -> Status {
@@ -214,11 +275,18 @@ fn conclude(report: &Report, comparisons: &[Comparison], tolerance: f64) -> Stat
             )),
         }
     }
-    let slower = comparisons.iter().filter(|comparison| comparison.verdict == Verdict::Slower).count();
+    let slower = comparisons
+        .iter()
+        .filter(|comparison| comparison.verdict == Verdict::Slower)
+        .count();
     note(format_args!(
         "the gate {}: {slower} of {} slower",
         if slower > 0 { "fails" } else { "passes" },
         plural(comparisons.len() as u64, "result")
     ));
-    if slower > 0 { Status::Failed } else { Status::Success }
+    if slower > 0 {
+        Status::Failed
+    } else {
+        Status::Success
+    }
 }

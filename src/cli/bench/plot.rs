@@ -7,8 +7,12 @@ use crate::cli::output::Output;
 use crate::cli::svg::{self, FAINT, INK, font};
 
 /// Okabe and Ito's colours, which stay apart under colour blindness.
-const COLOURS: [RGBColor; 4] =
-    [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
+const COLOURS: [RGBColor; 4] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+];
 const IDEAL: RGBColor = RGBColor(150, 150, 150);
 
 pub fn write(out: Output, report: &Report) -> anyhow::Result<()> {
@@ -17,8 +21,16 @@ pub fn write(out: Output, report: &Report) -> anyhow::Result<()> {
         .results
         .iter()
         .map(point)
-        .fold((2f64, 2f64), |(right, high), (x, y)| (right.max(x), high.max(x).max(y)));
-    let whole = |threads: &f64| if threads.fract() == 0.0 { threads.to_string() } else { String::new() };
+        .fold((2f64, 2f64), |(right, high), (x, y)| {
+            (right.max(x), high.max(x).max(y))
+        });
+    let whole = |threads: &f64| {
+        if threads.fract() == 0.0 {
+            threads.to_string()
+        } else {
+            String::new()
+        }
+    };
     svg::write(out, (760, 520), |canvas| {
         canvas.draw_text("Scaling", &font(20), (24, 16))?;
         canvas.draw_text(&super::table::describe(report), &font(14), (24, 44))?;
@@ -39,20 +51,35 @@ pub fn write(out: Output, report: &Report) -> anyhow::Result<()> {
             .y_desc("speed-up")
             .draw()?;
 
-        let key =
-            |colour: RGBColor| move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2));
+        let key = |colour: RGBColor| {
+            move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2))
+        };
         chart
-            .draw_series(DashedLineSeries::new([(0.0, 0.0), (right, right)], 6, 5, IDEAL.stroke_width(2)))?
+            .draw_series(DashedLineSeries::new(
+                [(0.0, 0.0), (right, right)],
+                6,
+                5,
+                IDEAL.stroke_width(2),
+            ))?
             .label("ideal")
             .legend(key(IDEAL));
-        for (results, colour) in
-            report.results.chunk_by(|a, b| a.workload == b.workload).zip(COLOURS.into_iter().cycle())
+        for (results, colour) in report
+            .results
+            .chunk_by(|a, b| a.workload == b.workload)
+            .zip(COLOURS.into_iter().cycle())
         {
             chart
-                .draw_series(LineSeries::new(results.iter().map(point), colour.stroke_width(2)))?
+                .draw_series(LineSeries::new(
+                    results.iter().map(point),
+                    colour.stroke_width(2),
+                ))?
                 .label(&results[0].workload)
                 .legend(key(colour));
-            chart.draw_series(results.iter().map(|result| Circle::new(point(result), 4, colour.filled())))?;
+            chart.draw_series(
+                results
+                    .iter()
+                    .map(|result| Circle::new(point(result), 4, colour.filled())),
+            )?;
         }
         let mut legend = chart.configure_series_labels();
         Ok(legend

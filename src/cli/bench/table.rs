@@ -9,9 +9,15 @@ use crate::cli::render::{plural, printable};
 
 /// Three significant digits, with the largest of `units` that fits. Each is 1000 times the one before.
 fn scaled(value: f64, units: &[&str]) -> String {
-    let step = (value.log10() / 3.0).floor().clamp(0.0, units.len() as f64 - 1.0);
+    let step = (value.log10() / 3.0)
+        .floor()
+        .clamp(0.0, units.len() as f64 - 1.0);
     let value = value / 1000f64.powf(step);
-    format!("{value:.*} {}", (2.0 - value.log10().floor()).clamp(0.0, 2.0) as usize, units[step as usize])
+    format!(
+        "{value:.*} {}",
+        (2.0 - value.log10().floor()).clamp(0.0, 2.0) as usize,
+        units[step as usize]
+    )
 }
 
 pub fn time(seconds: f64) -> String {
@@ -28,7 +34,9 @@ fn throughput(result: &Measurement) -> String {
 }
 
 fn percent(fraction: Option<f64>) -> String {
-    fraction.map_or(String::new(), |fraction| format!("{:.0}%", 100.0 * fraction))
+    fraction.map_or(String::new(), |fraction| {
+        format!("{:.0}%", 100.0 * fraction)
+    })
 }
 
 /// A change in time, with its interval.
@@ -36,15 +44,21 @@ pub fn change(ratio: Ratio) -> String {
     let signed = |ratio: f64| format!("{:+.1}%", 100.0 * (ratio - 1.0));
     let interval = ratio
         .interval
-        .map_or("too few samples".to_owned(), |(low, high)| format!("{} to {}", signed(low), signed(high)));
+        .map_or("too few samples".to_owned(), |(low, high)| {
+            format!("{} to {}", signed(low), signed(high))
+        });
     format!("{} ({interval})", signed(ratio.estimate))
 }
 
 pub fn describe(report: &Report) -> String {
     let machine = &report.machine;
-    let affinity = machine.affinity.as_ref().map_or(String::new(), |cpus| format!(" (CPUs {cpus})"));
-    let nodes =
-        machine.numa_nodes.map_or(String::new(), |count| format!(", {}", plural(count as u64, "NUMA node")));
+    let affinity = machine
+        .affinity
+        .as_ref()
+        .map_or(String::new(), |cpus| format!(" (CPUs {cpus})"));
+    let nodes = machine.numa_nodes.map_or(String::new(), |count| {
+        format!(", {}", plural(count as u64, "NUMA node"))
+    });
     printable(&format!(
         "loshu {} on {}, {}, {}{affinity}{nodes}",
         report.loshu_version,
@@ -60,21 +74,42 @@ pub fn write_rows<const COLUMNS: usize>(
     headings: [&str; COLUMNS],
     rows: &[[String; COLUMNS]],
 ) -> io::Result<()> {
-    let widest =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().filter(|&width| width > 0);
+    let widest = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .filter(|&width| width > 0)
+    };
     let widths: Vec<_> = (0..COLUMNS)
-        .filter_map(|column| Some((column, widest(column)?.max(headings[column].chars().count()))))
+        .filter_map(|column| {
+            Some((
+                column,
+                widest(column)?.max(headings[column].chars().count()),
+            ))
+        })
         .collect();
     for row in [&headings.map(str::to_owned)].into_iter().chain(rows) {
         let cell = |&(column, width): &(usize, usize)| {
-            if column == 0 { format!("{:width$}", row[0]) } else { format!("  {:>width$}", row[column]) }
+            if column == 0 {
+                format!("{:width$}", row[0])
+            } else {
+                format!("  {:>width$}", row[column])
+            }
         };
-        writeln!(out, "{}", widths.iter().map(cell).collect::<String>().trim_end())?;
+        writeln!(
+            out,
+            "{}",
+            widths.iter().map(cell).collect::<String>().trim_end()
+        )?;
     }
     Ok(())
 }
 
-pub fn write_report(out: &mut impl Write, report: &Report, comparisons: &[Comparison]) -> io::Result<()> {
+pub fn write_report(
+    out: &mut impl Write,
+    report: &Report,
+    comparisons: &[Comparison],
+) -> io::Result<()> {
     let row = |result: &Measurement| {
         let (speed_up, comparison) = (report.speed_up(result), Comparison::of(comparisons, result));
         [
@@ -105,6 +140,13 @@ pub fn write_report(out: &mut impl Write, report: &Report, comparisons: &[Compar
         "change in time",
         "verdict",
     ];
-    write_rows(out, headings, &report.results.iter().map(row).collect::<Vec<_>>())?;
-    writeln!(out, "\nTimes are medians for one unit of work. Every answer was verified.")
+    write_rows(
+        out,
+        headings,
+        &report.results.iter().map(row).collect::<Vec<_>>(),
+    )?;
+    writeln!(
+        out,
+        "\nTimes are medians for one unit of work. Every answer was verified."
+    )
 }

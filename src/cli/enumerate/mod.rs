@@ -53,16 +53,31 @@ pub struct Args {
     #[arg(short, long, help_heading = "Which squares")]
     unique: bool,
     /// Only completions of this square: rows parted by /, and . for an open cell
-    #[arg(long, value_name = "SQUARE", allow_hyphen_values = true, help_heading = "Which squares")]
+    #[arg(
+        long,
+        value_name = "SQUARE",
+        allow_hyphen_values = true,
+        help_heading = "Which squares"
+    )]
     given: Option<Given>,
     /// The same, from a file with a line for each row; - is stdin
-    #[arg(long, value_name = "FILE", conflicts_with = "given", help_heading = "Which squares")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "given",
+        help_heading = "Which squares"
+    )]
     given_file: Option<PathBuf>,
     /// These numbers in place of 1..n²: ranges such as 0..15 and single numbers, with commas between
     #[arg(long, value_parser = parse_numbers, allow_hyphen_values = true, help_heading = "Which squares")]
     numbers: Option<std::vec::Vec<i64>>,
     /// The sum of every line; needed with more numbers than cells
-    #[arg(long, value_name = "S", allow_negative_numbers = true, help_heading = "Which squares")]
+    #[arg(
+        long,
+        value_name = "S",
+        allow_negative_numbers = true,
+        help_heading = "Which squares"
+    )]
     sum: Option<i128>,
     #[command(flatten)]
     output: OutputOptions,
@@ -93,29 +108,58 @@ impl Job {
             out,
             format,
             order,
-            &self.numbers.clone().unwrap_or_else(|| (1..=(order * order) as i64).collect()),
+            &self
+                .numbers
+                .clone()
+                .unwrap_or_else(|| (1..=(order * order) as i64).collect()),
         )
     }
 
     fn count(&self, count: u128) -> Count {
-        Count { order: self.order, count, class: self.class, unique: self.unique }
+        Count {
+            order: self.order,
+            count,
+            class: self.class,
+            unique: self.unique,
+        }
     }
 }
 
 fn parse_numbers(text: &str) -> Result<Vec<i64>, String> {
-    let ranges = text.split([',', ' ', '\t', '\r', '\n']).filter(|item| !item.is_empty()).map(parse_range);
-    let mut numbers: Vec<_> =
-        ranges.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().take(MAX_NUMBERS + 1).collect();
+    let ranges = text
+        .split([',', ' ', '\t', '\r', '\n'])
+        .filter(|item| !item.is_empty())
+        .map(parse_range);
+    let mut numbers: Vec<_> = ranges
+        .collect::<Result<Vec<_>, _>>()?
+        .into_iter()
+        .flatten()
+        .take(MAX_NUMBERS + 1)
+        .collect();
     numbers.sort_unstable();
-    if numbers.len() > MAX_NUMBERS { Err(format!("the limit is {MAX_NUMBERS} numbers")) } else { Ok(numbers) }
+    if numbers.len() > MAX_NUMBERS {
+        Err(format!("the limit is {MAX_NUMBERS} numbers"))
+    } else {
+        Ok(numbers)
+    }
 }
 
 fn read_given(path: &Path) -> anyhow::Result<Given> {
-    let input: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let input: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path)?)
+    };
     let text = io::read_to_string(
-        encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(input).take(GIVEN_LIMIT),
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .build(input)
+            .take(GIVEN_LIMIT),
     )?;
-    ensure!((text.len() as u64) < GIVEN_LIMIT, "the file is longer than the limit of {GIVEN_LIMIT} bytes");
+    ensure!(
+        (text.len() as u64) < GIVEN_LIMIT,
+        "the file is longer than the limit of {GIVEN_LIMIT} bytes"
+    );
     Ok(text.parse()?)
 }
 
@@ -127,16 +171,30 @@ fn list(
     let mut written = Ok(());
     request.list(|batch| {
         written = on_batch(batch);
-        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if written.is_ok() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     })?;
     Ok(written?)
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
-    let Args { order, class, unique, numbers, sum, limit, .. } = args;
+    let Args {
+        order,
+        class,
+        unique,
+        numbers,
+        sum,
+        limit,
+        ..
+    } = args;
     let engine: Engine = args.engine.engine()?;
     let from_file = |path: &PathBuf| read_given(path).with_context(|| printable(&file_name(path)));
-    let given = args.given.or(args.given_file.as_ref().map(from_file).transpose()?);
+    let given = args
+        .given
+        .or(args.given_file.as_ref().map(from_file).transpose()?);
     let job = Job {
         command: "enumerate".to_owned(),
         numbering: loshu::enumerate::TASK_NUMBERING,
@@ -159,7 +217,9 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     if let Some(numbers) = &job.numbers {
         request = request.numbers(numbers.iter().copied());
     }
-    let (shard, out) = args.shard.open(args.output.output.as_deref(), args.given_file.as_slice())?;
+    let (shard, out) = args
+        .shard
+        .open(args.output.output.as_deref(), args.given_file.as_slice())?;
     let meter = Meter::start(engine.progress(), args.engine.progress, Unit::Steps);
     if let Some(shard) = shard {
         return sharded::run(&job, &request.shard(shard), shard, out);
@@ -171,6 +231,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         out.quit_when_reader_leaves();
     }
     let mut listing = job.listing(out, args.output.format);
-    list(&request, |batch| listing.print(batch.ranks()).and_then(|()| listing.flush()))?;
+    list(&request, |batch| {
+        listing.print(batch.ranks()).and_then(|()| listing.flush())
+    })?;
     listing.finish(args.expect)
 }

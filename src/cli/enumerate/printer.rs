@@ -22,11 +22,24 @@ pub struct Count {
 }
 
 impl Count {
-    pub fn print(&self, mut out: Output, format: Format, expected: Option<u128>) -> anyhow::Result<Status> {
-        let Self { order, count, class, unique } = *self;
+    pub fn print(
+        &self,
+        mut out: Output,
+        format: Format,
+        expected: Option<u128>,
+    ) -> anyhow::Result<Status> {
+        let Self {
+            order,
+            count,
+            class,
+            unique,
+        } = *self;
         match format {
             Format::Text => writeln!(out, "{count}"),
-            Format::Csv => writeln!(out, "order,class,unique,count\n{order},{class},{unique},{count}"),
+            Format::Csv => writeln!(
+                out,
+                "order,class,unique,count\n{order},{class},{unique},{count}"
+            ),
             Format::Json => json_line(&mut out, self),
         }?;
         out.finish().map(|()| options::expect(expected, count))
@@ -40,7 +53,9 @@ struct Slot<const SIZE: usize>([u8; SIZE], usize);
 impl<const SIZE: usize> Slot<SIZE> {
     fn new(text: &str) -> Option<Self> {
         let mut bytes = [0; SIZE];
-        bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        bytes
+            .get_mut(..text.len())?
+            .copy_from_slice(text.as_bytes());
         Some(Self(bytes, text.len()))
     }
 
@@ -85,7 +100,10 @@ impl Listing {
             out,
             format,
             order,
-            numbers: numbers.iter().map(|number| slot(&format!("{number:>widest$}{separator}"))).collect(),
+            numbers: numbers
+                .iter()
+                .map(|number| slot(&format!("{number:>widest$}{separator}")))
+                .collect(),
             starts: starts.map(slot),
             row_ends: (1..=order)
                 .filter_map(|row| Slot::new(if row == order { end } else { row_end }))
@@ -108,7 +126,10 @@ impl Listing {
     }
 
     /// Each square is its cells' ranks among the numbers.
-    pub fn print<'a>(&mut self, squares: impl ExactSizeIterator<Item = &'a [u16]>) -> io::Result<()> {
+    pub fn print<'a>(
+        &mut self,
+        squares: impl ExactSizeIterator<Item = &'a [u16]>,
+    ) -> io::Result<()> {
         self.start()?;
         let room = squares.len() * (self.order * self.order + 2) * SLOT;
         self.buffer.resize(room.max(self.buffer.len()), 0);
@@ -116,7 +137,9 @@ impl Listing {
         for ranks in squares {
             at = self.starts[usize::from(self.listed > 0)].write(buffer, at);
             for (row, end) in ranks.chunks_exact(self.order).zip(&self.row_ends) {
-                at = row.iter().fold(at, |at, &rank| self.numbers[usize::from(rank)].write(buffer, at));
+                at = row.iter().fold(at, |at, &rank| {
+                    self.numbers[usize::from(rank)].write(buffer, at)
+                });
                 at = end.write(buffer, at - 1);
             }
             self.listed += 1;
@@ -130,6 +153,8 @@ impl Listing {
 
     pub fn finish(mut self, expected: Option<u128>) -> anyhow::Result<Status> {
         self.start()?;
-        self.out.finish().map(|()| options::expect(expected, self.listed))
+        self.out
+            .finish()
+            .map(|()| options::expect(expected, self.listed))
     }
 }

@@ -23,17 +23,29 @@ struct Outcome {
     partial_count: Option<u128>,
 }
 
-pub(super) fn run(job: &Job, request: &Enumerate<'_>, shard: Shard, out: Output) -> anyhow::Result<Status> {
+pub(super) fn run(
+    job: &Job,
+    request: &Enumerate<'_>,
+    shard: Shard,
+    out: Output,
+) -> anyhow::Result<Status> {
     let mut writer = Writer::new(out, shard, job.limit);
     let partial_count = if job.list {
         super::list(request, |batch| {
-            batch.ranks().try_for_each(|ranks| writer.record(&Record { part: batch.task(), ranks }))
+            batch.ranks().try_for_each(|ranks| {
+                writer.record(&Record {
+                    part: batch.task(),
+                    ranks,
+                })
+            })
         })?;
         None
     } else {
         Some(request.count()?)
     };
-    writer.finish(job, &Outcome { partial_count }).map(|()| Status::Success)
+    writer
+        .finish(job, &Outcome { partial_count })
+        .map(|()| Status::Success)
 }
 
 pub fn merge(
@@ -47,8 +59,12 @@ pub fn merge(
         let total = reports
             .results::<Outcome>()?
             .iter()
-            .try_fold(0u128, |total, outcome| total.checked_add(outcome.partial_count?));
-        return job.count(total.context("a report has no usable count")?).print(out, format, expected);
+            .try_fold(0u128, |total, outcome| {
+                total.checked_add(outcome.partial_count?)
+            });
+        return job
+            .count(total.context("a report has no usable count")?)
+            .print(out, format, expected);
     }
     ensure!(
         (1..=loshu::enumerate::MAX_ORDER).contains(&job.order),
@@ -56,7 +72,10 @@ pub fn merge(
         job.order
     );
     let cells = job.order * job.order;
-    let (mut listing, numbers) = (job.listing(out, format), job.numbers.as_ref().map_or(cells, Vec::len));
+    let (mut listing, numbers) = (
+        job.listing(out, format),
+        job.numbers.as_ref().map_or(cells, Vec::len),
+    );
     let records = reports
         .parts()
         .into_iter()

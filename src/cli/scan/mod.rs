@@ -70,7 +70,8 @@ impl Args {
     }
 
     fn orders(&self) -> Orders {
-        self.order.unwrap_or(if self.largest { (1..).into() } else { 3.into() })
+        self.order
+            .unwrap_or(if self.largest { (1..).into() } else { 3.into() })
     }
 
     /// Asks the question of one input. There is no summary if `on_batch` says that it has enough.
@@ -87,7 +88,11 @@ impl Args {
             Question::Largest => scan.largest(input).map(Some),
             Question::List => scan.list(input, detail, |batch| {
                 written = on_batch(batch);
-                if matches!(written, Ok(false)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                if matches!(written, Ok(false)) {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
             }),
         };
         written?;
@@ -101,26 +106,49 @@ impl Args {
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let engine = args.engine.engine()?;
-    let mut scan = Scan::new(&engine).orders(args.orders()).rules(args.rules.rules());
+    let mut scan = Scan::new(&engine)
+        .orders(args.orders())
+        .rules(args.rules.rules());
     scan.validate()?;
-    ensure!(args.files.iter().filter(|path| *path == "-").count() < 2, "stdin can be read only once");
-    let (shard, out) = args.shard.open(args.output.output.as_deref(), &args.files)?;
+    ensure!(
+        args.files.iter().filter(|path| *path == "-").count() < 2,
+        "stdin can be read only once"
+    );
+    let (shard, out) = args
+        .shard
+        .open(args.output.output.as_deref(), &args.files)?;
     let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Bytes);
     if let Some(shard) = shard {
         return sharded::run(&args, scan, shard, out);
     }
-    let plot = args.plot.as_deref().map(|path| out.open_beside(path, &args.files)).transpose()?;
+    let plot = args
+        .plot
+        .as_deref()
+        .map(|path| out.open_beside(path, &args.files))
+        .transpose()?;
     if plot.is_some() {
-        ensure!(args.files.len() <= PLOT_INPUT_LIMIT, "--plot draws at most {PLOT_INPUT_LIMIT} files");
+        ensure!(
+            args.files.len() <= PLOT_INPUT_LIMIT,
+            "--plot draws at most {PLOT_INPUT_LIMIT} files"
+        );
         scan = scan.with_density();
     } else if args.question() == Question::List && args.expect.is_none() {
         out.quit_when_reader_leaves();
     }
 
-    let detail = if args.output.format == Format::Csv { Detail::Positions } else { Detail::Cells };
+    let detail = if args.output.format == Format::Csv {
+        Detail::Positions
+    } else {
+        Detail::Cells
+    };
     let limit = args.limit.map_or(u128::MAX, u128::from);
-    let mut printer =
-        Printer::new(out, args.output.format, args.question(), args.orders().range(), args.files.len());
+    let mut printer = Printer::new(
+        out,
+        args.output.format,
+        args.question(),
+        args.orders().range(),
+        args.files.len(),
+    );
     let mut plotted = Vec::new();
     for path in &args.files {
         if args.question() == Question::List && printer.listed() == limit {
@@ -130,7 +158,10 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         printer.start_input(&name)?;
         let outcome = args.ask(scan, path, detail, |batch| {
             let room = usize::try_from(limit - printer.listed()).unwrap_or(usize::MAX);
-            batch.iter().take(room).try_for_each(|found| printer.print_match(found))?;
+            batch
+                .iter()
+                .take(room)
+                .try_for_each(|found| printer.print_match(found))?;
             printer.flush().map(|()| printer.listed() == limit)
         })?;
         match outcome {

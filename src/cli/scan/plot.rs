@@ -22,13 +22,23 @@ const SHADES: [RGBColor; 5] = [
 pub fn write(out: Output, inputs: &[(String, Summary)]) -> anyhow::Result<()> {
     svg::write(out, (PANEL.0, PANEL.1 * inputs.len() as u32), |canvas| {
         for (panel, (name, summary)) in canvas.split_evenly((inputs.len(), 1)).iter().zip(inputs) {
-            draw_panel(panel, name, summary, summary.density.as_ref().unwrap_or(&Density::default()))?;
+            draw_panel(
+                panel,
+                name,
+                summary,
+                summary.density.as_ref().unwrap_or(&Density::default()),
+            )?;
         }
         Ok(())
     })
 }
 
-fn draw_panel(panel: &Canvas<'_>, name: &str, summary: &Summary, density: &Density) -> anyhow::Result<()> {
+fn draw_panel(
+    panel: &Canvas<'_>,
+    name: &str,
+    summary: &Summary,
+    density: &Density,
+) -> anyhow::Result<()> {
     let (rows, columns, count) = (summary.rows, summary.columns, summary.count());
     let name: Vec<_> = printable(name).chars().collect();
     let name = format!(
@@ -37,7 +47,8 @@ fn draw_panel(panel: &Canvas<'_>, name: &str, summary: &Summary, density: &Densi
         String::from_iter(&name[name.len().saturating_sub(70)..])
     );
     panel.draw_text(&name, &font(20), (24, 16))?;
-    let matches = plural(count, "match").replacen(&count.to_string(), &HumanCount(count).to_string(), 1);
+    let matches =
+        plural(count, "match").replacen(&count.to_string(), &HumanCount(count).to_string(), 1);
     panel.draw_text(
         &format!(
             "{matches} in {} × {} cells, marked at their top left cells",
@@ -48,7 +59,9 @@ fn draw_panel(panel: &Canvas<'_>, name: &str, summary: &Summary, density: &Densi
         (24, 44),
     )?;
 
-    let (map, legend) = panel.margin(76, 8, 8, 0).split_horizontally(PANEL.0 - LEGEND_WIDTH);
+    let (map, legend) = panel
+        .margin(76, 8, 8, 0)
+        .split_horizontally(PANEL.0 - LEGEND_WIDTH);
     // Row 0 is at the top, so the vertical axis is negated.
     let mut chart = ChartBuilder::on(&map)
         .margin_right(24)
@@ -75,13 +88,23 @@ fn draw_panel(panel: &Canvas<'_>, name: &str, summary: &Summary, density: &Densi
     chart.draw_series(density.bins().map(|(row, column, count)| {
         let corners = [
             (column as i64, -(row as i64)),
-            (columns.min(column + width) as i64, -(rows.min(row + height) as i64)),
+            (
+                columns.min(column + width) as i64,
+                -(rows.min(row + height) as i64),
+            ),
         ];
-        Rectangle::new(corners, shade(classes.partition_point(|&(_, most)| most < count)))
+        Rectangle::new(
+            corners,
+            shade(classes.partition_point(|&(_, most)| most < count)),
+        )
     }))?;
 
     legend.draw_text("Matches in each bin of", &font(14), (0, 0))?;
-    legend.draw_text(&format!("{} × {} cells", HumanCount(height), HumanCount(width)), &font(14), (0, 18))?;
+    legend.draw_text(
+        &format!("{} × {} cells", HumanCount(height), HumanCount(width)),
+        &font(14),
+        (0, 18),
+    )?;
     for (class, &(least, most)) in classes.iter().enumerate() {
         let top = 48 + 24 * class as i32;
         legend.draw(&Rectangle::new([(0, top), (16, top + 16)], shade(class)))?;
@@ -97,7 +120,9 @@ fn draw_panel(panel: &Canvas<'_>, name: &str, summary: &Summary, density: &Densi
 
 /// Ranges of counts that grow geometrically from the least to the greatest, one for each shade at most.
 fn classes(counts: impl Iterator<Item = u64>) -> Vec<(u64, u64)> {
-    let Some((least, most)) = counts.map(|count| (count, count)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    let Some((least, most)) = counts
+        .map(|count| (count, count))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     else {
         return Vec::new();
     };
@@ -106,8 +131,14 @@ fn classes(counts: impl Iterator<Item = u64>) -> Vec<(u64, u64)> {
     let bound = |step: usize| {
         (least as f64 * (most as f64 / least as f64).powf(step as f64 / SHADES.len() as f64)) as u64
     };
-    let mut ends: Vec<_> =
-        (1..SHADES.len()).map(|step| bound(step).clamp(least, most)).chain([most]).collect();
+    let mut ends: Vec<_> = (1..SHADES.len())
+        .map(|step| bound(step).clamp(least, most))
+        .chain([most])
+        .collect();
     ends.dedup();
-    ends.iter().scan(least, |start, &end| Some((std::mem::replace(start, end + 1), end))).collect()
+    ends.iter()
+        .scan(least, |start, &end| {
+            Some((std::mem::replace(start, end + 1), end))
+        })
+        .collect()
 }

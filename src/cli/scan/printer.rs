@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::cli::options::Format;
 use crate::cli::output::Output;
-use crate::cli::render::{JsonRows, aligned_rows, csv_record, inert, integer, json_line, plural, printable};
+use crate::cli::render::{
+    JsonRows, aligned_rows, csv_record, inert, integer, json_line, plural, printable,
+};
 use crate::cli::{Status, note, options};
 
 /// A range of up to this many orders is reported whole, even where the grid is too small.
@@ -108,9 +110,15 @@ impl Printer {
 
     /// Writes what comes before a record: CSV's header waits, so that a lone bad input prints nothing.
     fn start_record(&mut self) -> io::Result<()> {
-        let lead = match (std::mem::replace(&mut self.started, true), self.format, self.question) {
+        let lead = match (
+            std::mem::replace(&mut self.started, true),
+            self.format,
+            self.question,
+        ) {
             (false, Format::Csv, Question::Count) => "file,rows,columns,missing,count,error\n",
-            (false, Format::Csv, Question::Largest) => "file,rows,columns,missing,largest,row,column,error\n",
+            (false, Format::Csv, Question::Largest) => {
+                "file,rows,columns,missing,largest,row,column,error\n"
+            }
             (false, Format::Csv, Question::List) => "file,row,column,order,sum\n",
             (true, Format::Text, Question::List) => "\n",
             _ => return Ok(()),
@@ -122,7 +130,14 @@ impl Printer {
     pub fn print_match(&mut self, found: Match<'_>) -> io::Result<()> {
         self.start_record()?;
         self.total += 1;
-        let (Match { position: Position { order, row, column }, sum, square }, out) = (found, &mut self.out);
+        let (
+            Match {
+                position: Position { order, row, column },
+                sum,
+                square,
+            },
+            out,
+        ) = (found, &mut self.out);
         match self.format {
             Format::Csv => {
                 out.write_all(&self.prefix)?;
@@ -138,13 +153,23 @@ impl Printer {
             }
             Format::Json => json_line(
                 out,
-                &JsonMatch { file: &self.name, row, column, order, sum, cells: square.map(JsonRows) },
+                &JsonMatch {
+                    file: &self.name,
+                    row,
+                    column,
+                    order,
+                    sum,
+                    cells: square.map(JsonRows),
+                },
             ),
             // As a comment, so that `loshu check` reads the listing.
             Format::Text => {
                 out.write_all(b"# ")?;
                 out.write_all(&self.prefix)?;
-                writeln!(out, ": row {row}, column {column}, order {order}, sum {sum}")?;
+                writeln!(
+                    out,
+                    ": row {row}, column {column}, order {order}, sum {sum}"
+                )?;
                 square.map_or(Ok(()), |square| aligned_rows(out, square))
             }
         }
@@ -155,7 +180,13 @@ impl Printer {
     }
 
     pub fn print_summary(&mut self, summary: &Summary) -> io::Result<()> {
-        let Summary { rows, columns, missing, largest, .. } = *summary;
+        let Summary {
+            rows,
+            columns,
+            missing,
+            largest,
+            ..
+        } = *summary;
         let answer = match self.question {
             Question::List => {
                 self.describe(summary);
@@ -165,14 +196,21 @@ impl Printer {
             Question::Largest => largest.map_or(0, |largest| largest.order as u64),
         };
         let is_largest = self.question == Question::Largest;
-        self.total = if is_largest { self.total.max(answer.into()) } else { self.total + u128::from(answer) };
+        self.total = if is_largest {
+            self.total.max(answer.into())
+        } else {
+            self.total + u128::from(answer)
+        };
         self.start_record()?;
         match self.format {
-            Format::Text if self.several => writeln!(self.out, "{answer} {}", printable(&self.name))?,
+            Format::Text if self.several => {
+                writeln!(self.out, "{answer} {}", printable(&self.name))?
+            }
             Format::Text => writeln!(self.out, "{answer}")?,
             Format::Csv => {
-                let position =
-                    largest.map_or(",,".to_owned(), |largest| format!("{},{},", largest.row, largest.column));
+                let position = largest.map_or(",,".to_owned(), |largest| {
+                    format!("{},{},", largest.row, largest.column)
+                });
                 self.out.write_all(&self.prefix)?;
                 writeln!(
                     self.out,
@@ -187,13 +225,28 @@ impl Printer {
                 } else {
                     greatest.min(rows.min(columns) as usize)
                 };
-                let zeros = (least..=last).filter(|_| !is_largest).map(|order| (order, 0));
+                let zeros = (least..=last)
+                    .filter(|_| !is_largest)
+                    .map(|order| (order, 0));
                 let by_order = zeros.chain(summary.by_order.clone()).collect();
-                let (file, count, largest, detected) =
-                    (&self.name, summary.count(), is_largest.then_some(largest), &summary.detected);
+                let (file, count, largest, detected) = (
+                    &self.name,
+                    summary.count(),
+                    is_largest.then_some(largest),
+                    &summary.detected,
+                );
                 json_line(
                     &mut self.out,
-                    &JsonSummary { file, rows, columns, missing, count, by_order, largest, detected },
+                    &JsonSummary {
+                        file,
+                        rows,
+                        columns,
+                        missing,
+                        count,
+                        by_order,
+                        largest,
+                        detected,
+                    },
                 )?;
             }
         }
@@ -214,18 +267,31 @@ impl Printer {
             counted(detected.skipped_lines, "line", "skipped above them");
             counted(detected.label_columns as u64, "column", "of labels dropped");
             counted(summary.missing, "cell", "missing");
-            if let (Question::Largest, Some(Position { row, column, .. })) = (self.question, summary.largest)
+            if let (Question::Largest, Some(Position { row, column, .. })) =
+                (self.question, summary.largest)
             {
-                remarks.push(format!("the first of that order is at row {row}, column {column}"));
+                remarks.push(format!(
+                    "the first of that order is at row {row}, column {column}"
+                ));
             } else if least < *self.orders.end() {
                 remarks.extend(
-                    summary.by_order.iter().map(|(order, count)| format!("{count} of order {order}")),
+                    summary
+                        .by_order
+                        .iter()
+                        .map(|(order, count)| format!("{count} of order {order}")),
                 );
             }
         }
         if !remarks.is_empty() {
-            let shape = format!("{} × {} cells (rows × columns)", summary.rows, summary.columns);
-            note(format_args!("{}: {shape}; {}", printable(&self.name), remarks.join("; ")));
+            let shape = format!(
+                "{} × {} cells (rows × columns)",
+                summary.rows, summary.columns
+            );
+            note(format_args!(
+                "{}: {shape}; {}",
+                printable(&self.name),
+                remarks.join("; ")
+            ));
         }
     }
 
@@ -234,13 +300,28 @@ impl Printer {
         self.flush()?;
         note(format_args!("{}: {error}", printable(&self.name)));
         match self.format {
-            Format::Json if self.several => json_line(&mut self.out, &JsonError { file: &self.name, error }),
+            Format::Json if self.several => json_line(
+                &mut self.out,
+                &JsonError {
+                    file: &self.name,
+                    error,
+                },
+            ),
             Format::Csv if self.several && self.question != Question::List => {
                 self.start_record()?;
-                let gaps = [""; 6].into_iter().take(if self.question == Question::Count { 4 } else { 6 });
+                let gaps = [""; 6]
+                    .into_iter()
+                    .take(if self.question == Question::Count {
+                        4
+                    } else {
+                        6
+                    });
                 csv_record(
                     &mut self.out,
-                    [&*inert(&self.name)].into_iter().chain(gaps).chain([&*inert(error)]),
+                    [&*inert(&self.name)]
+                        .into_iter()
+                        .chain(gaps)
+                        .chain([&*inert(error)]),
                 )
             }
             _ => Ok(()),
@@ -261,6 +342,10 @@ impl Printer {
             writeln!(self.out, "{} total", self.total)?;
         }
         self.out.finish()?;
-        Ok(if self.failed { Status::Error } else { options::expect(expected, self.total) })
+        Ok(if self.failed {
+            Status::Error
+        } else {
+            options::expect(expected, self.total)
+        })
     }
 }

@@ -64,18 +64,27 @@ impl Fingerprint {
     fn of(path: &Path) -> anyhow::Result<Self> {
         const SAMPLE: u64 = 4096;
         let file = render::file_name(path);
-        let is_stream =
-            path == "-" || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
-        ensure!(!is_stream, "--shard needs files that every shard can open, and {file} is a stream");
+        let is_stream = path == "-"
+            || path
+                .metadata()
+                .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
+        ensure!(
+            !is_stream,
+            "--shard needs files that every shard can open, and {file} is a stream"
+        );
         let read = || -> io::Result<Self> {
-            let (mut input, mut sample, mut crc) = (File::open(path)?, Vec::new(), flate2::Crc::new());
+            let (mut input, mut sample, mut crc) =
+                (File::open(path)?, Vec::new(), flate2::Crc::new());
             let metadata = input.metadata()?;
             for start in [0, metadata.len().saturating_sub(SAMPLE)] {
                 input.seek(io::SeekFrom::Start(start))?;
                 input.by_ref().take(SAMPLE).read_to_end(&mut sample)?;
             }
             crc.update(&sample);
-            let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+            let modified = metadata
+                .modified()?
+                .duration_since(UNIX_EPOCH)
+                .unwrap_or_default();
             Ok(Self {
                 bytes: metadata.len(),
                 modified_nanoseconds: modified.as_nanos() as u64,
@@ -84,11 +93,19 @@ impl Fingerprint {
             })
         };
         // The scan itself reports a file that cannot be read.
-        Ok(Self { file, ..read().unwrap_or_default() })
+        Ok(Self {
+            file,
+            ..read().unwrap_or_default()
+        })
     }
 }
 
-pub(super) fn run(args: &Args, scan: Scan<'_>, shard: Shard, out: Output) -> anyhow::Result<Status> {
+pub(super) fn run(
+    args: &Args,
+    scan: Scan<'_>,
+    shard: Shard,
+    out: Output,
+) -> anyhow::Result<Status> {
     let job = Job {
         command: "scan".to_owned(),
         numbering: NUMBERING,
@@ -97,16 +114,28 @@ pub(super) fn run(args: &Args, scan: Scan<'_>, shard: Shard, out: Output) -> any
         rules: args.rules.rules(),
         limit: args.limit,
         reading: args.reading.flags(),
-        inputs: args.files.iter().map(|path| Fingerprint::of(path)).collect::<anyhow::Result<_>>()?,
+        inputs: args
+            .files
+            .iter()
+            .map(|path| Fingerprint::of(path))
+            .collect::<anyhow::Result<_>>()?,
     };
-    let (mut writer, mut outcomes, mut status) =
-        (Writer::new(out, shard, args.limit), Vec::new(), Status::Success);
+    let (mut writer, mut outcomes, mut status) = (
+        Writer::new(out, shard, args.limit),
+        Vec::new(),
+        Status::Success,
+    );
     for (turn, path) in args.files.iter().enumerate() {
         let outcome = if writer.is_full() {
             Ok(None)
         } else {
             args.ask(scan.shard(shard, turn), path, Detail::Cells, |batch| {
-                for Match { position: Position { row, column, .. }, square, .. } in batch.iter() {
+                for Match {
+                    position: Position { row, column, .. },
+                    square,
+                    ..
+                } in batch.iter()
+                {
                     writer.record(&Record {
                         part: turn as u64,
                         row,
@@ -118,9 +147,14 @@ pub(super) fn run(args: &Args, scan: Scan<'_>, shard: Shard, out: Output) -> any
             })?
         };
         outcomes.push(match outcome {
-            Ok(summary) => summary.map(Box::new).map_or(Outcome::Stopped, Outcome::Summary),
+            Ok(summary) => summary
+                .map(Box::new)
+                .map_or(Outcome::Stopped, Outcome::Summary),
             Err(error) => {
-                note(format_args!("{}: {error}", render::printable(&job.inputs[turn].file)));
+                note(format_args!(
+                    "{}: {error}",
+                    render::printable(&job.inputs[turn].file)
+                ));
                 status = Status::Error;
                 Outcome::Error(error.to_string())
             }
@@ -141,8 +175,13 @@ pub fn merge(
 ) -> anyhow::Result<Status> {
     let job: Job = reports.job()?;
     let shards = reports.results::<Vec<Outcome>>()?;
-    let mut printer =
-        Printer::new(out, format, job.question, job.orders.parse::<Orders>()?.range(), job.inputs.len());
+    let mut printer = Printer::new(
+        out,
+        format,
+        job.question,
+        job.orders.parse::<Orders>()?.range(),
+        job.inputs.len(),
+    );
     let limit = job.limit.map_or(u128::MAX, u128::from);
     let is_full = |printer: &Printer| job.question == Question::List && printer.listed() == limit;
     'inputs: for (turn, input) in job.inputs.iter().enumerate() {
@@ -153,9 +192,15 @@ pub fn merge(
                 if is_full(&printer) {
                     break;
                 }
-                let Record { row, column, cells, .. } = record?;
+                let Record {
+                    row, column, cells, ..
+                } = record?;
                 let square = Square::new(&cells).context("a stored match is not square")?;
-                let position = whole.place(Position { order: square.order(), row, column });
+                let position = whole.place(Position {
+                    order: square.order(),
+                    row,
+                    column,
+                });
                 printer.print_match(Match {
                     position,
                     sum: square.sum(loshu::square::Line::Row(0)),
@@ -172,7 +217,10 @@ pub fn merge(
                     continue 'inputs;
                 }
                 Some(Outcome::Stopped) | None => {
-                    anyhow::bail!("the report of shard {index} has no result for {}", input.file)
+                    anyhow::bail!(
+                        "the report of shard {index} has no result for {}",
+                        input.file
+                    )
                 }
             }
         }

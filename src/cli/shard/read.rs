@@ -64,9 +64,17 @@ impl Reports {
         shards.sort_by_key(|report| report.closing.shard);
         ensure_complete(&shards)?;
         progress.start(Some(
-            shards.iter().flat_map(|report| report.parts.values()).map(|range| range.end - range.start).sum(),
+            shards
+                .iter()
+                .flat_map(|report| report.parts.values())
+                .map(|range| range.end - range.start)
+                .sum(),
         ));
-        Ok(Self { shards, progress, _spools: spools })
+        Ok(Self {
+            shards,
+            progress,
+            _spools: spools,
+        })
     }
 
     pub fn job<Job: DeserializeOwned>(&self) -> anyhow::Result<Job> {
@@ -74,7 +82,10 @@ impl Reports {
     }
 
     pub fn results<Outcome: DeserializeOwned>(&self) -> anyhow::Result<Vec<Outcome>> {
-        self.shards.iter().map(|report| report.parse(&report.closing.result)).collect()
+        self.shards
+            .iter()
+            .map(|report| report.parse(&report.closing.result))
+            .collect()
     }
 
     /// Each part that has records, with the shard that holds them, in order.
@@ -99,27 +110,39 @@ impl Reports {
         let open = |range: &Range<u64>| {
             let mut file = File::open(&report.path)?;
             file.seek(io::SeekFrom::Start(range.start))?;
-            Ok(BufReader::with_capacity(1 << 16, file.take(range.end - range.start)))
+            Ok(BufReader::with_capacity(
+                1 << 16,
+                file.take(range.end - range.start),
+            ))
         };
         let (mut reader, mut line): (Option<io::Result<_>>, _) =
             (report.parts.get(&part).map(open), Vec::new());
         let mut next = move || -> anyhow::Result<Option<Record>> {
-            let Some(mut file) = reader.take().transpose()? else { return Ok(None) };
+            let Some(mut file) = reader.take().transpose()? else {
+                return Ok(None);
+            };
             line.clear();
             let length = file.read_until(b'\n', &mut line)?;
             reader = Some(Ok(file));
             self.progress.advance(length as u64);
-            Ok(if length == 0 { None } else { Some(serde_json::from_slice(&line)?) })
+            Ok(if length == 0 {
+                None
+            } else {
+                Some(serde_json::from_slice(&line)?)
+            })
         };
         std::iter::from_fn(move || {
-            next().with_context(|| format!("{}: a record is damaged", report.name)).transpose()
+            next()
+                .with_context(|| format!("{}: a record is damaged", report.name))
+                .transpose()
         })
     }
 }
 
 impl Report {
     fn parse<T: DeserializeOwned>(&self, json: &RawValue) -> anyhow::Result<T> {
-        serde_json::from_str(json.get()).with_context(|| format!("{}: the report is damaged", self.name))
+        serde_json::from_str(json.get())
+            .with_context(|| format!("{}: the report is damaged", self.name))
     }
 }
 
@@ -128,21 +151,33 @@ fn index(name: &str, path: &Path, reports: &mut Vec<Report>) -> anyhow::Result<(
     struct Versioned {
         format_version: u32,
     }
-    let cut_short =
-        || anyhow!("this is not a whole shard report: it is cut short, or not from `loshu --shard`");
-    let (mut file, mut line) = (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new());
+    let cut_short = || {
+        anyhow!("this is not a whole shard report: it is cut short, or not from `loshu --shard`")
+    };
+    let (mut file, mut line) = (
+        BufReader::with_capacity(1 << 16, File::open(path)?),
+        Vec::new(),
+    );
     let (mut parts, mut records, mut end, known) = (BTreeMap::new(), 0, 0, reports.len());
-    while let length @ 1.. = file.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line)? as u64 {
+    while let length @ 1.. = file
+        .by_ref()
+        .take(LINE_LIMIT)
+        .read_until(b'\n', &mut line)? as u64
+    {
         end += length;
         if let Some(rest) = line.strip_prefix(RECORD_START) {
             let part = rest
                 .split(|&byte| byte == b',')
                 .next()
                 .and_then(|part| str::from_utf8(part).ok()?.parse().ok());
-            parts.entry(part.ok_or_else(cut_short)?).or_insert(end - length..end).end = end;
+            parts
+                .entry(part.ok_or_else(cut_short)?)
+                .or_insert(end - length..end)
+                .end = end;
             records += 1;
         } else if !line.trim_ascii().is_empty() {
-            let Versioned { format_version } = serde_json::from_slice(&line).map_err(|_| cut_short())?;
+            let Versioned { format_version } =
+                serde_json::from_slice(&line).map_err(|_| cut_short())?;
             ensure!(
                 format_version == FORMAT_VERSION,
                 "the report has format version {format_version}, and this loshu reads {FORMAT_VERSION}; upgrade it"
@@ -169,34 +204,59 @@ fn index(name: &str, path: &Path, reports: &mut Vec<Report>) -> anyhow::Result<(
         }
         line.clear();
     }
-    if records > 0 || reports.len() == known { Err(cut_short()) } else { Ok(()) }
+    if records > 0 || reports.len() == known {
+        Err(cut_short())
+    } else {
+        Ok(())
+    }
 }
 
 fn ensure_same_job(first: &Report, other: &Report) -> anyhow::Result<()> {
     let (a, b) = (&first.closing, &other.closing);
     let difference = if a.shards != b.shards {
-        format!("one is from a split into {} shards and the other into {}", a.shards, b.shards)
+        format!(
+            "one is from a split into {} shards and the other into {}",
+            a.shards, b.shards
+        )
     } else if a.job.get() != b.job.get() {
         let (a, b): (BTreeMap<String, Value>, BTreeMap<String, Value>) =
             (first.parse(&a.job)?, other.parse(&b.job)?);
-        let keys = ["command"].into_iter().chain(a.keys().chain(b.keys()).map(String::as_str));
+        let keys = ["command"]
+            .into_iter()
+            .chain(a.keys().chain(b.keys()).map(String::as_str));
         match keys.into_iter().find(|&key| a.get(key) != b.get(key)) {
-            Some("inputs") => "their inputs differ in name, size, modification time or content".to_owned(),
-            Some("numbering") => "their tasks are numbered differently, by different releases".to_owned(),
+            Some("inputs") => {
+                "their inputs differ in name, size, modification time or content".to_owned()
+            }
+            Some("numbering") => {
+                "their tasks are numbered differently, by different releases".to_owned()
+            }
             Some(key) => format!("they differ in {key}"),
             None => "they describe it differently".to_owned(),
         }
     } else {
         return Ok(());
     };
-    bail!("{} and {} are not from the same job: {difference}", first.name, other.name)
+    bail!(
+        "{} and {} are not from the same job: {difference}",
+        first.name,
+        other.name
+    )
 }
 
 /// `shards` are sorted.
 fn ensure_complete(shards: &[Report]) -> anyhow::Result<()> {
     let count = shards[0].closing.shards;
-    if let Some([a, b]) = shards.windows(2).find(|pair| pair[0].closing.shard == pair[1].closing.shard) {
-        bail!("shard {} is repeated, in {} and {}", a.closing.shard, a.name, b.name);
+    if let Some([a, b]) = shards
+        .windows(2)
+        .find(|pair| pair[0].closing.shard == pair[1].closing.shard)
+    {
+        bail!(
+            "shard {} is repeated, in {} and {}",
+            a.closing.shard,
+            a.name,
+            b.name
+        );
     }
     let present = || shards.iter().map(|report| report.closing.shard);
     let gaps = [0]
@@ -205,7 +265,11 @@ fn ensure_complete(shards: &[Report]) -> anyhow::Result<()> {
         .zip(present().chain([count]))
         .filter(|(start, end)| start < end);
     let spell = |(start, end): (u32, u32)| {
-        if start + 1 == end { start.to_string() } else { format!("{start}-{}", end - 1) }
+        if start + 1 == end {
+            start.to_string()
+        } else {
+            format!("{start}-{}", end - 1)
+        }
     };
     let missing: Vec<_> = gaps.map(spell).collect();
     ensure!(

@@ -19,7 +19,12 @@ pub struct Writer {
 impl Writer {
     /// No shard needs more records than the whole job's `limit`.
     pub fn new(out: Output, shard: Shard, limit: Option<u64>) -> Self {
-        Self { out, shard, limit, records: 0 }
+        Self {
+            out,
+            shard,
+            limit,
+            records: 0,
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -40,7 +45,15 @@ impl Writer {
         let loshu_version = env!("CARGO_PKG_VERSION").to_owned();
         json_line(
             &mut self.out,
-            &Closing { format_version: FORMAT_VERSION, loshu_version, shard, shards, records, job, result },
+            &Closing {
+                format_version: FORMAT_VERSION,
+                loshu_version,
+                shard,
+                shards,
+                records,
+                job,
+                result,
+            },
         )?;
         self.out.finish()
     }

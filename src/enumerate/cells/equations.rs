@@ -14,11 +14,20 @@ pub(in crate::enumerate) struct Group {
 /// The lines of the class, and its opposite pairs. `None` if a pair's sum would be a fraction.
 pub(in crate::enumerate) fn groups(problem: &Problem) -> Option<Vec<Group>> {
     let (order, sum, last) = (problem.order, problem.sum?, problem.cells() - 1);
-    let mut groups: Vec<_> =
-        problem.class.lines(order).map(|line| Group { cells: line.cells(order).collect(), sum }).collect();
+    let mut groups: Vec<_> = problem
+        .class
+        .lines(order)
+        .map(|line| Group {
+            cells: line.cells(order).collect(),
+            sum,
+        })
+        .collect();
     if problem.class.is_associative() {
         let pair = (2 * sum % order as i128 == 0).then(|| 2 * sum / order as i128)?;
-        groups.extend((0..last.div_ceil(2)).map(|cell| Group { cells: vec![cell, last - cell], sum: pair }));
+        groups.extend((0..last.div_ceil(2)).map(|cell| Group {
+            cells: vec![cell, last - cell],
+            sum: pair,
+        }));
     }
     Some(groups)
 }
@@ -45,7 +54,9 @@ impl System {
         let mut equations: Vec<_> = groups
             .iter()
             .map(|group| Equation {
-                terms: (0..open.len()).map(|cell| group.cells.contains(&cell).into()).collect(),
+                terms: (0..open.len())
+                    .map(|cell| group.cells.contains(&cell).into())
+                    .collect(),
                 total: group.sum,
                 pivot: None,
             })
@@ -65,10 +76,12 @@ impl System {
 
     /// Gives an equation an open cell of its own, and removes that cell from the others.
     fn pivot(&mut self, index: usize) {
-        let pivot =
-            (0..self.open.len()).find(|&cell| self.open[cell] && self.equations[index].terms[cell] != 0);
+        let pivot = (0..self.open.len())
+            .find(|&cell| self.open[cell] && self.equations[index].terms[cell] != 0);
         self.equations[index].pivot = pivot;
-        let (Some(pivot), source) = (pivot, self.equations[index].clone()) else { return };
+        let (Some(pivot), source) = (pivot, self.equations[index].clone()) else {
+            return;
+        };
         for (_, equation) in self
             .equations
             .iter_mut()
@@ -82,10 +95,11 @@ impl System {
                 .zip(&source.terms)
                 .for_each(|(term, source)| *term = *term * keep - source * take);
             equation.total = equation.total * keep - source.total * take;
-            let common = equation
-                .terms
-                .iter()
-                .fold(0, |common, &term| if common == 1 { 1 } else { gcd(term, common) });
+            let common =
+                equation.terms.iter().fold(
+                    0,
+                    |common, &term| if common == 1 { 1 } else { gcd(term, common) },
+                );
             if common > 1 {
                 equation.terms.iter_mut().for_each(|term| *term /= common);
                 equation.total /= common;
@@ -96,7 +110,11 @@ impl System {
     /// Marks a cell as chosen.
     pub fn choose(&mut self, cell: usize) {
         self.open[cell] = false;
-        if let Some(index) = self.equations.iter().position(|equation| equation.pivot == Some(cell)) {
+        if let Some(index) = self
+            .equations
+            .iter()
+            .position(|equation| equation.pivot == Some(cell))
+        {
             self.pivot(index);
         }
     }
@@ -104,11 +122,21 @@ impl System {
     /// Removes the equations that have one open cell, which is thereby closed. Their other cells are chosen ones.
     pub fn take_determined(&mut self) -> Vec<Equation> {
         let open_terms = |equation: &Equation| {
-            equation.terms.iter().zip(&self.open).filter(|&(&term, &open)| open && term != 0).count()
+            equation
+                .terms
+                .iter()
+                .zip(&self.open)
+                .filter(|&(&term, &open)| open && term != 0)
+                .count()
         };
-        let determined: Vec<_> =
-            self.equations.extract_if(.., |equation| open_terms(equation) == 1).collect();
-        determined.iter().filter_map(|equation| equation.pivot).for_each(|cell| self.open[cell] = false);
+        let determined: Vec<_> = self
+            .equations
+            .extract_if(.., |equation| open_terms(equation) == 1)
+            .collect();
+        determined
+            .iter()
+            .filter_map(|equation| equation.pivot)
+            .for_each(|cell| self.open[cell] = false);
         determined
     }
 }
@@ -119,11 +147,14 @@ fn has_integer_solution(mut equations: Vec<Equation>) -> bool {
         let rest = &mut equations[index..];
         loop {
             let nonzero = || (0..rest[0].terms.len()).filter(|&cell| rest[0].terms[cell] != 0);
-            let Some(least) = nonzero().min_by_key(|&cell| rest[0].terms[cell].abs()) else { break };
+            let Some(least) = nonzero().min_by_key(|&cell| rest[0].terms[cell].abs()) else {
+                break;
+            };
             let (other, divisor) = (nonzero().find(|&cell| cell != least), rest[0].terms[least]);
             if let Some(other) = other {
                 let times = rest[0].terms[other] / divisor;
-                rest.iter_mut().for_each(|equation| equation.terms[other] -= times * equation.terms[least]);
+                rest.iter_mut()
+                    .for_each(|equation| equation.terms[other] -= times * equation.terms[least]);
             } else {
                 let value = rest[0].total / divisor;
                 rest.iter_mut().for_each(|equation| {

@@ -74,7 +74,12 @@ impl<P: Pool> Search<P> {
     }
 
     /// Calls `visit` with each choice that can follow `prefix`.
-    fn children(&self, walker: &mut Walker<'_, P>, prefix: &[P::Value], mut visit: impl FnMut(P::Value)) {
+    fn children(
+        &self,
+        walker: &mut Walker<'_, P>,
+        prefix: &[P::Value],
+        mut visit: impl FnMut(P::Value),
+    ) {
         let cell = self.plan.steps[prefix.len()].cell;
         let _never_stopped = walker.walk(prefix, prefix.len() + 1, &mut |event| {
             if let Event::Node(cells, _) = event {
@@ -87,10 +92,15 @@ impl<P: Pool> Search<P> {
     /// Knuth's estimate of a tree's size, with a crowd of probes in place of one, since a single probe
     /// seldom survives deep into a tree this narrow. It is seeded, so every machine gets the same figure.
     fn sample(&self, walker: &mut Walker<'_, P>) -> f64 {
-        if (0..self.plan.steps.len()).map(|_| self.offsets.len() as f64).product::<f64>() <= SMALL_TREE {
+        if (0..self.plan.steps.len())
+            .map(|_| self.offsets.len() as f64)
+            .product::<f64>()
+            <= SMALL_TREE
+        {
             return 0.0;
         }
-        let (mut random, mut crowd, mut nodes, mut tries) = (Random::new(0), vec![Vec::new()], 1.0, 0.0);
+        let (mut random, mut crowd, mut nodes, mut tries) =
+            (Random::new(0), vec![Vec::new()], 1.0, 0.0);
         for depth in 0..self.plan.steps.len() {
             let (mut next, mut seen, before) = (Vec::new(), 0, walker.tries);
             for prefix in &crowd {
@@ -105,7 +115,8 @@ impl<P: Pool> Search<P> {
                 });
             }
             // Each probe also tried the choices of its own prefix.
-            tries += nodes * (1.0 + (walker.tries - before) as f64 / crowd.len() as f64 - depth as f64);
+            tries +=
+                nodes * (1.0 + (walker.tries - before) as f64 / crowd.len() as f64 - depth as f64);
             nodes *= seen as f64 / crowd.len() as f64;
             crowd = next;
             if crowd.is_empty() {
@@ -159,17 +170,23 @@ impl<P: Pool> Tasks for Search<P> {
     fn runner(&self) -> Box<super::tasks::Runner<'_>> {
         let mut walker = self.walker();
         Box::new(move |task, out: &mut Yield<'_>| {
-            let (mut found, Some(walker)) = (0u64, &mut walker) else { return Ok(0) };
-            walker.walk(self.prefix(task), self.plan.steps.len(), &mut |event| match event {
-                Event::Node(cells, pool) if self.listing => {
-                    out.push(cells[..self.cells].iter().map(|&value| pool.rank(value)))
-                }
-                Event::Node(..) => {
-                    found += 1;
-                    Ok::<(), Stopped>(())
-                }
-                Event::Pause => out.flush(),
-            })?;
+            let (mut found, Some(walker)) = (0u64, &mut walker) else {
+                return Ok(0);
+            };
+            walker.walk(
+                self.prefix(task),
+                self.plan.steps.len(),
+                &mut |event| match event {
+                    Event::Node(cells, pool) if self.listing => {
+                        out.push(cells[..self.cells].iter().map(|&value| pool.rank(value)))
+                    }
+                    Event::Node(..) => {
+                        found += 1;
+                        Ok::<(), Stopped>(())
+                    }
+                    Event::Pause => out.flush(),
+                },
+            )?;
             Ok(u128::from(found) * self.plan.weight)
         })
     }

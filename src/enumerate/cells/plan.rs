@@ -47,33 +47,67 @@ impl<V: Value> Plan<V> {
     pub fn new(problem: &Problem, listing: bool) -> Option<Self> {
         let groups = groups(problem)?;
         let mut system = System::new(problem, &groups)?;
-        let mut fixed: Vec<_> =
-            problem.givens.iter().map(|&(cell, rank)| (cell, V::narrow(problem.offsets[rank]))).collect();
-        for Equation { terms, total, pivot } in system.take_determined() {
+        let mut fixed: Vec<_> = problem
+            .givens
+            .iter()
+            .map(|&(cell, rank)| (cell, V::narrow(problem.offsets[rank])))
+            .collect();
+        for Equation {
+            terms,
+            total,
+            pivot,
+        } in system.take_determined()
+        {
             fixed.extend(pivot.map(|cell| (cell, V::narrow(total / terms[cell]))));
         }
         let (mut pairs, weight) = representatives(problem, listing);
         let mut steps = Vec::new();
         while let Some(cell) = next_cell(problem.order, &system.open, &groups) {
             let bound = |group: &Group| {
-                let known: Vec<_> = group.cells.iter().copied().filter(|&cell| !system.open[cell]).collect();
+                let known: Vec<_> = group
+                    .cells
+                    .iter()
+                    .copied()
+                    .filter(|&cell| !system.open[cell])
+                    .collect();
                 let others = group.cells.len() - known.len() - 1;
-                (others > 1 && !known.is_empty()).then(|| Bound { sum: V::narrow(group.sum), known, others })
+                (others > 1 && !known.is_empty()).then(|| Bound {
+                    sum: V::narrow(group.sum),
+                    known,
+                    others,
+                })
             };
-            let bounds =
-                groups.iter().filter(|group| group.cells.contains(&cell)).filter_map(bound).collect();
-            let above =
-                pairs.extract_if(.., |&mut (a, b)| b == cell && !system.open[a]).map(|(a, _)| a).collect();
+            let bounds = groups
+                .iter()
+                .filter(|group| group.cells.contains(&cell))
+                .filter_map(bound)
+                .collect();
+            let above = pairs
+                .extract_if(.., |&mut (a, b)| b == cell && !system.open[a])
+                .map(|(a, _)| a)
+                .collect();
             system.choose(cell);
             let forced = system
                 .take_determined()
                 .into_iter()
                 .filter_map(|equation| Forced::new(&equation, cell))
                 .collect();
-            let ascending = pairs.extract_if(.., |&mut (a, b)| !system.open[a] && !system.open[b]).collect();
-            steps.push(Step { cell, forced, bounds, above, ascending });
+            let ascending = pairs
+                .extract_if(.., |&mut (a, b)| !system.open[a] && !system.open[b])
+                .collect();
+            steps.push(Step {
+                cell,
+                forced,
+                bounds,
+                above,
+                ascending,
+            });
         }
-        Some(Self { fixed, steps, weight })
+        Some(Self {
+            fixed,
+            steps,
+            weight,
+        })
     }
 }
 
@@ -104,9 +138,15 @@ fn next_cell(order: usize, open: &[bool], groups: &[Group]) -> Option<usize> {
             .iter()
             .any(|line| line.cells(order).eq(group.cells.iter().copied()));
         let urgency = MAX_ORDER - left + if is_diagonal { 2 } else { 0 };
-        group.cells.iter().for_each(|&cell| scores[cell] += 1 << (3 * urgency));
+        group
+            .cells
+            .iter()
+            .for_each(|&cell| scores[cell] += 1 << (3 * urgency));
     }
-    (0..open.len()).rev().filter(|&cell| open[cell]).max_by_key(|&cell| scores[cell])
+    (0..open.len())
+        .rev()
+        .filter(|&cell| open[cell])
+        .max_by_key(|&cell| scores[cell])
 }
 
 /// Pairs of cells that ascend in exactly one square of each set that row and column moves turn into
@@ -116,25 +156,41 @@ fn representatives(problem: &Problem, listing: bool) -> (Vec<(usize, usize)>, u1
     let factorial = |count: usize| (1..=count as u128).product::<u128>();
     let at = |row: usize, column: usize| row * order + column;
     match problem.class {
-        _ if order == 1 || !problem.givens.is_empty() || (listing && !problem.unique) => (Vec::new(), 1),
+        _ if order == 1 || !problem.givens.is_empty() || (listing && !problem.unique) => {
+            (Vec::new(), 1)
+        }
         // Any order of the rows and of the columns, and transposition.
         Class::Semi if !listing => {
-            let sorted = (1..last)
-                .flat_map(|index| [(at(0, index), at(0, index + 1)), (at(index, 0), at(index + 1, 0))]);
+            let sorted = (1..last).flat_map(|index| {
+                [
+                    (at(0, index), at(0, index + 1)),
+                    (at(index, 0), at(index + 1, 0)),
+                ]
+            });
             (
-                (1..problem.cells()).map(|cell| (0, cell)).chain(sorted).chain([(1, order)]).collect(),
+                (1..problem.cells())
+                    .map(|cell| (0, cell))
+                    .chain(sorted)
+                    .chain([(1, order)])
+                    .collect(),
                 2 * factorial(order).pow(2),
             )
         }
         // Moving rows and columns alike, symmetrically about the middle, keeps both diagonals.
         Class::Magic | Class::Associative if !listing => {
             let half = order / 2;
-            let mirrored = (0..half).map(|index| (at(index, index), at(last - index, last - index)));
+            let mirrored =
+                (0..half).map(|index| (at(index, index), at(last - index, last - index)));
             let sorted = (1..half).map(|index| (at(index - 1, index - 1), at(index, index)));
-            let other_diagonal =
-                (0..order).filter(|&row| 2 * row != last).map(|row| (0, at(row, last - row)));
+            let other_diagonal = (0..order)
+                .filter(|&row| 2 * row != last)
+                .map(|row| (0, at(row, last - row)));
             (
-                mirrored.chain(sorted).chain(other_diagonal).chain([(at(0, last), at(last, 0))]).collect(),
+                mirrored
+                    .chain(sorted)
+                    .chain(other_diagonal)
+                    .chain([(at(0, last), at(last, 0))])
+                    .collect(),
                 4 * (factorial(half) << half),
             )
         }

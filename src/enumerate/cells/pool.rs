@@ -71,7 +71,11 @@ impl Pool for Dense {
 
     fn new(offsets: &[i128]) -> Self {
         let all = offsets.iter().fold(0u64, |all, &offset| all | 1 << offset);
-        Self { all, free: all, mirrored: all.reverse_bits() }
+        Self {
+            all,
+            free: all,
+            mirrored: all.reverse_bits(),
+        }
     }
 
     fn rank(&self, value: i64) -> u16 {
@@ -133,7 +137,10 @@ impl Pool for Sparse {
     type Candidates = Range<usize>;
 
     fn new(offsets: &[i128]) -> Self {
-        Self { offsets: offsets.to_vec(), free: vec![true; offsets.len()] }
+        Self {
+            offsets: offsets.to_vec(),
+            free: vec![true; offsets.len()],
+        }
     }
 
     fn rank(&self, value: i128) -> u16 {
@@ -141,7 +148,9 @@ impl Pool for Sparse {
     }
 
     fn take(&mut self, value: i128) -> bool {
-        self.offsets.binary_search(&value).is_ok_and(|rank| std::mem::take(&mut self.free[rank]))
+        self.offsets
+            .binary_search(&value)
+            .is_ok_and(|rank| std::mem::take(&mut self.free[rank]))
     }
 
     fn put_back(&mut self, value: i128) {
@@ -150,8 +159,13 @@ impl Pool for Sparse {
     }
 
     fn reach(&self, count: usize) -> (i128, i128) {
-        let free =
-            || self.offsets.iter().zip(&self.free).filter(|&(_, &free)| free).map(|(&offset, _)| offset);
+        let free = || {
+            self.offsets
+                .iter()
+                .zip(&self.free)
+                .filter(|&(_, &free)| free)
+                .map(|(&offset, _)| offset)
+        };
         (free().take(count).sum(), free().rev().take(count).sum())
     }
 
@@ -170,6 +184,8 @@ impl Pool for Sparse {
     }
 
     fn next(&self, candidates: &mut Range<usize>) -> Option<i128> {
-        candidates.find(|&rank| self.free[rank]).map(|rank| self.offsets[rank])
+        candidates
+            .find(|&rank| self.free[rank])
+            .map(|rank| self.offsets[rank])
     }
 }

@@ -32,8 +32,18 @@ pub(super) struct Walker<'a, P: Pool> {
 impl<'a, P: Pool> Walker<'a, P> {
     /// `None` if the cells that are fixed from the start are not distinct numbers.
     pub fn new(plan: &'a Plan<P::Value>, offsets: &[i128]) -> Option<Self> {
-        let (zeros, greatest) = ([0.into(); CELLS], P::Value::narrow(offsets[offsets.len() - 1]));
-        let mut walker = Self { plan, pool: P::new(offsets), greatest, cells: zeros, bases: zeros, tries: 0 };
+        let (zeros, greatest) = (
+            [0.into(); CELLS],
+            P::Value::narrow(offsets[offsets.len() - 1]),
+        );
+        let mut walker = Self {
+            plan,
+            pool: P::new(offsets),
+            greatest,
+            cells: zeros,
+            bases: zeros,
+            tries: 0,
+        };
         for &(cell, value) in &plan.fixed {
             walker.cells[cell] = walker.pool.take(value).then_some(value)?;
         }
@@ -70,11 +80,16 @@ impl<'a, P: Pool> Walker<'a, P> {
             self.cells[step.cell] = choice;
             let placed = self.force(step, choice);
             if placed == step.forced.len()
-                && step.ascending.iter().all(|&(a, b)| self.cells[a] < self.cells[b])
+                && step
+                    .ascending
+                    .iter()
+                    .all(|&(a, b)| self.cells[a] < self.cells[b])
             {
                 self.descend(later, prefix.get(1..).unwrap_or_default(), report)?;
             }
-            step.forced[..placed].iter().for_each(|forced| self.pool.put_back(self.cells[forced.cell]));
+            step.forced[..placed]
+                .iter()
+                .for_each(|forced| self.pool.put_back(self.cells[forced.cell]));
             self.pool.put_back(choice);
         }
         Ok(())
@@ -83,9 +98,15 @@ impl<'a, P: Pool> Walker<'a, P> {
     #[inline]
     fn candidates(&mut self, step: &Step<P::Value>, only: Option<P::Value>) -> P::Candidates {
         let (mut least, mut greatest) = only.map_or((0.into(), self.greatest), |only| (only, only));
-        least = step.above.iter().fold(least, |least, &cell| least.max(self.cells[cell]));
+        least = step
+            .above
+            .iter()
+            .fold(least, |least, &cell| least.max(self.cells[cell]));
         for bound in &step.bounds {
-            let rest = bound.known.iter().fold(bound.sum, |rest, &cell| rest - self.cells[cell]);
+            let rest = bound
+                .known
+                .iter()
+                .fold(bound.sum, |rest, &cell| rest - self.cells[cell]);
             let (low, high) = self.pool.reach(bound.others);
             (least, greatest) = (least.max(rest - high), greatest.min(rest - low));
         }
@@ -94,7 +115,9 @@ impl<'a, P: Pool> Walker<'a, P> {
             let base = forced
                 .terms
                 .iter()
-                .fold(forced.constant, |base, &(cell, factor)| base + factor * self.cells[cell]);
+                .fold(forced.constant, |base, &(cell, factor)| {
+                    base + factor * self.cells[cell]
+                });
             self.bases[forced.cell] = base;
             if forced.divisor == 1.into() {
                 self.pool.require(&mut candidates, base, forced.slope);

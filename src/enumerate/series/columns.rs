@@ -43,7 +43,11 @@ pub(super) struct Scratch {
 impl Scratch {
     pub fn new() -> Box<Self> {
         Box::new(Self {
-            chunks: Chunks { sets: [[0; _]; _], cells: [[0; _]; _], counts: [0; _] },
+            chunks: Chunks {
+                sets: [[0; _]; _],
+                cells: [[0; _]; _],
+                counts: [0; _],
+            },
             pairs: [[0; _]; _],
             triples: bytemuck::zeroed_box(),
             paths: Vec::new(),
@@ -70,7 +74,9 @@ pub(super) fn search<S: Simd>(
     let (mut starts, mut count) = ([0; GROUPS], 0);
     loop {
         for (group, list) in groups.iter().enumerate() {
-            scratch.chunks.load(simd, series, rows, group, list, starts[group]);
+            scratch
+                .chunks
+                .load(simd, series, rows, group, list, starts[group]);
         }
         let found = scratch.choose(simd);
         let (chunks, paths) = (&scratch.chunks, &scratch.paths[..found]);
@@ -106,7 +112,11 @@ impl Chunks {
     ) {
         // Below order 5, one empty column stands in for each group that does not exist.
         if group + 1 >= series.order {
-            (self.sets[group][0], self.cells[group][0], self.counts[group]) = (0, 0, 1);
+            (
+                self.sets[group][0],
+                self.cells[group][0],
+                self.counts[group],
+            ) = (0, 0, 1);
             return;
         }
         let (sets, len) = list.padded();
@@ -114,7 +124,10 @@ impl Chunks {
         self.counts[group] = (len - start).min(CHUNK);
         // A float's exponent is the position of its one bit, plus 127, so doubling makes that 128.
         let first = u64::from((sets[start] & rows[0]).trailing_zeros() + 128) << 32;
-        for (sets, cells) in self.sets[group].chunks_exact(16).zip(self.cells[group].chunks_exact_mut(16)) {
+        for (sets, cells) in self.sets[group]
+            .chunks_exact(16)
+            .zip(self.cells[group].chunks_exact_mut(16))
+        {
             let sets = (u32x16::from_slice(simd, sets) << 1).cast_signed();
             let mut ranks = u32x16::splat(simd, 0);
             for (byte, row) in (0u32..).zip(&rows[1..]) {
@@ -127,8 +140,12 @@ impl Chunks {
         }
         if let Some(bytes) = &series.bytes {
             let table = u8x32::load_array_ref(simd, bytes);
-            for cells in bytemuck::cast_slice_mut::<u64, u8>(&mut self.cells[group]).chunks_exact_mut(32) {
-                table.swizzle_dyn(u8x32::from_slice(simd, cells) & 31).store_slice(cells);
+            for cells in
+                bytemuck::cast_slice_mut::<u64, u8>(&mut self.cells[group]).chunks_exact_mut(32)
+            {
+                table
+                    .swizzle_dyn(u8x32::from_slice(simd, cells) & 31)
+                    .store_slice(cells);
             }
         }
     }
@@ -136,8 +153,12 @@ impl Chunks {
     /// The columns of `group` that share no number with `set`.
     #[inline(always)]
     fn apart<S: Simd>(&self, simd: S, group: usize, set: Set) -> u32 {
-        let low = (u32x16::from_slice(simd, &self.sets[group][..16]) & set).simd_eq(0).to_bitmask();
-        let high = (u32x16::from_slice(simd, &self.sets[group][16..]) & set).simd_eq(0).to_bitmask();
+        let low = (u32x16::from_slice(simd, &self.sets[group][..16]) & set)
+            .simd_eq(0)
+            .to_bitmask();
+        let high = (u32x16::from_slice(simd, &self.sets[group][16..]) & set)
+            .simd_eq(0)
+            .to_bitmask();
         (low | high << 16) as u32
     }
 
@@ -151,7 +172,13 @@ impl Scratch {
     /// Fills `paths` with every choice of disjoint columns, and returns how many there are.
     #[inline(always)]
     fn choose<S: Simd>(&mut self, simd: S) -> usize {
-        let Self { chunks, pairs, triples, paths, .. } = self;
+        let Self {
+            chunks,
+            pairs,
+            triples,
+            paths,
+            ..
+        } = self;
         let lanes = S::u32s::LEN;
         let lane = S::u32s::from_fn(simd, |lane| lane as u32);
 
@@ -171,9 +198,15 @@ impl Scratch {
                     load(simd, &after_second[0], at) & after[0],
                     load(simd, &after_second[1], at) & after[1],
                 );
-                let kept =
-                    (load(simd, &chunks.sets[1], at) & set).simd_eq(0) & thirds.min(fourths).simd_ne(0);
-                keep(simd, (lane + at as u32) << 8 | first as u32, kept, pair_paths, pair_count);
+                let kept = (load(simd, &chunks.sets[1], at) & set).simd_eq(0)
+                    & thirds.min(fourths).simd_ne(0);
+                keep(
+                    simd,
+                    (lane + at as u32) << 8 | first as u32,
+                    kept,
+                    pair_paths,
+                    pair_count,
+                );
                 keep(simd, thirds, kept, pair_thirds, pair_count);
                 pair_count = keep(simd, fourths, kept, pair_fourths, pair_count);
             }
@@ -181,13 +214,19 @@ impl Scratch {
         pair_thirds[pair_count..pair_count + lanes].fill(0);
 
         let mut after_third = [0; CHUNK];
-        for (mask, &set) in after_third.iter_mut().zip(&chunks.sets[2][..chunks.counts[2]]) {
+        for (mask, &set) in after_third
+            .iter_mut()
+            .zip(&chunks.sets[2][..chunks.counts[2]])
+        {
             *mask = chunks.apart(simd, 3, set);
         }
         let ([triple_paths, triple_fourths], mut count) = (&mut **triples, 0);
         for at in (0..pair_count).step_by(lanes) {
-            let (mut path, mut thirds, fourths) =
-                (load(simd, pair_paths, at), load(simd, pair_thirds, at), load(simd, pair_fourths, at));
+            let (mut path, mut thirds, fourths) = (
+                load(simd, pair_paths, at),
+                load(simd, pair_thirds, at),
+                load(simd, pair_fourths, at),
+            );
             for &after in &after_third[..chunks.counts[2]] {
                 let kept = (thirds & 1).simd_ne(0) & (fourths & after).simd_ne(0);
                 keep(simd, path, kept, triple_paths, count);
@@ -204,7 +243,8 @@ impl Scratch {
             }
             let mut left = 0;
             for at in (0..count).step_by(lanes) {
-                let (path, fourths) = (load(simd, triple_paths, at), load(simd, triple_fourths, at));
+                let (path, fourths) =
+                    (load(simd, triple_paths, at), load(simd, triple_fourths, at));
                 let more = fourths & (fourths - 1);
                 (path | ((fourths ^ more) - 1).count_ones() << 24)
                     .store_slice(&mut paths[found + at..][..lanes]);
@@ -226,6 +266,8 @@ fn load<S: Simd>(simd: S, words: &[u32], at: usize) -> S::u32s {
 /// Appends the `kept` lanes to the first `at` words, and returns the new length.
 #[inline(always)]
 fn keep<S: Simd>(_: S, vector: S::u32s, kept: S::mask32s, words: &mut [u32], at: usize) -> usize {
-    vector.compress(kept).store_slice(&mut words[at..at + S::u32s::LEN]);
+    vector
+        .compress(kept)
+        .store_slice(&mut words[at..at + S::u32s::LEN]);
     at + kept.to_bitmask().count_ones() as usize
 }

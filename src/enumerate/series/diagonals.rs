@@ -31,7 +31,9 @@ pub(super) fn permutations(order: usize) -> Vec<Permutation> {
         permutation
     };
     (1..order).fold(vec![[0, 1, 2, 3, 4]], |all, last| {
-        all.into_iter().flat_map(|each| (0..=last).map(move |other| swapped(each, other, last))).collect()
+        all.into_iter()
+            .flat_map(|each| (0..=last).map(move |other| swapped(each, other, last)))
+            .collect()
     })
 }
 
@@ -39,15 +41,26 @@ impl Transversals {
     pub fn new(order: usize) -> Self {
         let all = permutations(order);
         let is_even = |p: &&Permutation| {
-            (0..order).map(|a| p[..a].iter().filter(|&&b| b > p[a]).count()).sum::<usize>() % 2 == 0
+            (0..order)
+                .map(|a| p[..a].iter().filter(|&&b| b > p[a]).count())
+                .sum::<usize>()
+                % 2
+                == 0
         };
         let pairs_up = |p: &&Permutation| {
             (0..order).all(|a| p[usize::from(p[a])] == a as u8)
                 && (0..order).filter(|&a| p[a] == a as u8).count() == order % 2
         };
-        let half: Vec<_> = all.iter().filter(|each| order < MOST_ORDER || is_even(each)).collect();
-        let code = |p: &Permutation| p.iter().fold(0, |code, &row| code * MOST_ORDER + usize::from(row));
-        let (mut columns, mut numbers, mut shuffles) = ([[[0; _]; _]; _], [0u8; 3125], [[0; 64]; MOST_ORDER]);
+        let half: Vec<_> = all
+            .iter()
+            .filter(|each| order < MOST_ORDER || is_even(each))
+            .collect();
+        let code = |p: &Permutation| {
+            p.iter()
+                .fold(0, |code, &row| code * MOST_ORDER + usize::from(row))
+        };
+        let (mut columns, mut numbers, mut shuffles) =
+            ([[[0; _]; _]; _], [0u8; 3125], [[0; 64]; MOST_ORDER]);
         for (number, rows) in half.iter().enumerate() {
             numbers[code(rows)] = number as u8;
             for (column, shuffle) in shuffles.iter_mut().enumerate() {
@@ -81,8 +94,14 @@ impl Transversals {
             let (c, d) = (column(simd, chunks, path, 2), column(simd, chunks, path, 3));
             // In each row the last column holds the magic sum less the others, so that sum cancels.
             let rest = pick(a + b + c + d, last) - pick(c, third) - pick(d, fourth);
-            let (straight, swapped) = (pick(a, first) + pick(b, second), pick(a, second) + pick(b, first));
-            *masks = [straight.simd_eq(rest).to_bitmask(), swapped.simd_eq(rest).to_bitmask()];
+            let (straight, swapped) = (
+                pick(a, first) + pick(b, second),
+                pick(a, second) + pick(b, first),
+            );
+            *masks = [
+                straight.simd_eq(rest).to_bitmask(),
+                swapped.simd_eq(rest).to_bitmask(),
+            ];
         }
     }
 
@@ -112,15 +131,22 @@ impl Transversals {
         for at in (0..2 * paths.len()).step_by(lanes) {
             let magic = S::u64s::from_slice(simd, &masks[at..at + lanes]) & present;
             let several = (magic & (magic - 1)).simd_ne(0);
-            magic.compress(several).store_slice(&mut masks[count..count + lanes]);
-            (lane + at as u64).compress(several).store_slice(&mut tags[count..count + lanes]);
+            magic
+                .compress(several)
+                .store_slice(&mut masks[count..count + lanes]);
+            (lane + at as u64)
+                .compress(several)
+                .store_slice(&mut tags[count..count + lanes]);
             count += several.to_bitmask().count_ones() as usize;
         }
         // Each pass pairs the lowest transversal of every mask with the rest, and keeps masks that have more.
         while count > 0 {
             let (masks, tags, mut kept) = (&mut masks[..count], &mut tags[..count], 0);
             for at in 0..count {
-                let (lowest, rest) = (masks[at].trailing_zeros() as usize % 64, masks[at] & (masks[at] - 1));
+                let (lowest, rest) = (
+                    masks[at].trailing_zeros() as usize % 64,
+                    masks[at] & (masks[at] - 1),
+                );
                 visit(tags[at] as u32, lowest, rest & self.partners[lowest]);
                 (masks[kept], tags[kept]) = (rest, tags[at]);
                 kept += usize::from(rest & (rest - 1) != 0);

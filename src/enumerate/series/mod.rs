@@ -74,10 +74,19 @@ impl Series {
         find_series(offsets, 0, order, sum, 0, &mut every);
         // Two givens say more about rows and columns apart than the symmetries save.
         let transposes = problem.givens.len() < 2;
-        let symmetric = offsets.iter().zip(offsets.iter().rev()).all(|(a, b)| a + b == offsets[count - 1]);
+        let symmetric = offsets
+            .iter()
+            .zip(offsets.iter().rev())
+            .all(|(a, b)| a + b == offsets[count - 1]);
         let speller = Speller::new(problem, sum, listing);
-        let allowed =
-            |axis: usize| List::boxed(every.iter().copied().filter(|&set| speller.allows(axis, set)));
+        let allowed = |axis: usize| {
+            List::boxed(
+                every
+                    .iter()
+                    .copied()
+                    .filter(|&set| speller.allows(axis, set)),
+            )
+        };
         let is_plain = offsets[count - 1] == count as i128 - 1;
         let mut series = Self {
             level,
@@ -88,8 +97,9 @@ impl Series {
             columns: allowed(1),
             transposes,
             complements: transposes && symmetric && order % 2 == 1,
-            bytes: (!is_plain)
-                .then(|| std::array::from_fn(|rank| offsets.get(rank).map_or(0, |&offset| offset as u8))),
+            bytes: (!is_plain).then(|| {
+                std::array::from_fn(|rank| offsets.get(rank).map_or(0, |&offset| offset as u8))
+            }),
             transversals: Transversals::new(order),
             speller,
             tasks: Vec::new(),
@@ -104,7 +114,11 @@ impl Series {
 
     /// The same for a series and its complement, where those stand for each other.
     fn precedence(&self, set: Set) -> Set {
-        if self.complements { set.min(self.complement(set)) } else { set }
+        if self.complements {
+            set.min(self.complement(set))
+        } else {
+            set
+        }
     }
 
     /// First rows with the most columns come first, so the last tasks are the shortest.
@@ -118,17 +132,20 @@ impl Series {
         firsts.sort_unstable();
         let mut tasks = Vec::new();
         for tie in [false, true] {
-            for &first in firsts
-                .iter()
-                .filter(|&&first| !tie || (self.complements && first & self.complement(first) == self.anchor))
-            {
+            for &first in firsts.iter().filter(|&&first| {
+                !tie || (self.complements && first & self.complement(first) == self.anchor)
+            }) {
                 let least = !first & (first + 1);
-                let holding =
-                    &rows[rows.partition_point(|row| row.trailing_zeros() < least.trailing_zeros())..];
+                let holding = &rows
+                    [rows.partition_point(|row| row.trailing_zeros() < least.trailing_zeros())..];
                 let holding = &holding[..holding.partition_point(|row| row & least != 0)];
                 let count = holding.iter().filter(|&row| row & first == 0).count() as u16;
                 let later = firsts.len() - firsts.partition_point(|&other| other < first);
-                let weight = if tie || !self.transposes { 1 } else { later as u16 };
+                let weight = if tie || !self.transposes {
+                    1
+                } else {
+                    later as u16
+                };
                 let task = |start: u16| Task {
                     first,
                     tie,
@@ -145,7 +162,11 @@ impl Series {
     fn takes(&self, task: Task, column: Set) -> bool {
         !self.transposes
             || self.precedence(column).cmp(&task.first)
-                == if task.tie { std::cmp::Ordering::Equal } else { std::cmp::Ordering::Greater }
+                == if task.tie {
+                    std::cmp::Ordering::Equal
+                } else {
+                    std::cmp::Ordering::Greater
+                }
     }
 
     /// Whether the task's squares stand for their complements, which no task finds.
@@ -155,14 +176,33 @@ impl Series {
 }
 
 /// Appends the series that extend `set` by `size` ranks from `from` on, in lexicographic order.
-fn find_series(offsets: &[i128], from: usize, size: usize, sum: i128, set: Set, found: &mut Vec<Set>) {
+fn find_series(
+    offsets: &[i128],
+    from: usize,
+    size: usize,
+    sum: i128,
+    set: Set,
+    found: &mut Vec<Set>,
+) {
     if size == 1 {
-        return found.extend(offsets[from..].binary_search(&sum).ok().map(|rank| set | 1 << (from + rank)));
+        return found.extend(
+            offsets[from..]
+                .binary_search(&sum)
+                .ok()
+                .map(|rank| set | 1 << (from + rank)),
+        );
     }
     let greatest = offsets[offsets.len() - 1];
     for rank in (from..offsets.len()).take_while(|&rank| size as i128 * offsets[rank] < sum) {
         if offsets[rank] + (size as i128 - 1) * greatest >= sum {
-            find_series(offsets, rank + 1, size - 1, sum - offsets[rank], set | 1 << rank, found);
+            find_series(
+                offsets,
+                rank + 1,
+                size - 1,
+                sum - offsets[rank],
+                set | 1 << rank,
+                found,
+            );
         }
     }
 }

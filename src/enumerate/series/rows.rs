@@ -35,12 +35,20 @@ impl Scratch {
     /// Fills the lists for the first row.
     #[inline(always)]
     fn prepare<S: Simd>(&mut self, simd: S, series: &Series, task: Task) {
-        let Self { unused: [unused, spare, _], crossing: [groups, ..], .. } = self;
+        let Self {
+            unused: [unused, spare, _],
+            crossing: [groups, ..],
+            ..
+        } = self;
         unused.filter::<S, false>(simd, &series.rows, task.first);
         spare.filter::<S, true>(simd, &series.columns, task.first);
-        let others =
-            (0..Set::BITS).map(|rank| 1 << rank).filter(|number| task.first & !series.anchor & number != 0);
-        for (group, number) in groups.iter_mut().zip([series.anchor].into_iter().chain(others)) {
+        let others = (0..Set::BITS)
+            .map(|rank| 1 << rank)
+            .filter(|number| task.first & !series.anchor & number != 0);
+        for (group, number) in groups
+            .iter_mut()
+            .zip([series.anchor].into_iter().chain(others))
+        {
             group.filter::<S, true>(simd, spare, number);
         }
         let (anchored, mut len) = (&mut groups[0], 0);
@@ -53,11 +61,19 @@ impl Scratch {
 }
 
 impl List {
-    const EMPTY: Self = Self { sets: [0; CAPACITY], len: 0 };
+    const EMPTY: Self = Self {
+        sets: [0; CAPACITY],
+        len: 0,
+    };
 
     pub fn boxed(sets: impl Iterator<Item = Set>) -> Box<Self> {
         let mut list = Box::new(Self::EMPTY);
-        list.len = list.sets.iter_mut().zip(sets).map(|(slot, set)| *slot = set).count();
+        list.len = list
+            .sets
+            .iter_mut()
+            .zip(sets)
+            .map(|(slot, set)| *slot = set)
+            .count();
         list
     }
 
@@ -88,7 +104,8 @@ impl List {
                     common.simd_eq(0)
                 };
                 let keep = keep & (index + at as u32).simd_lt(from.len as u32);
-                sets.compress(keep).store_slice(&mut self.sets[len..len + lanes]);
+                sets.compress(keep)
+                    .store_slice(&mut self.sets[len..len + lanes]);
                 (at, len) = (at + lanes, len + keep.to_bitmask().count_ones() as usize);
             }
         }
@@ -106,12 +123,27 @@ pub(super) fn search<S: Simd>(
     out: &mut Yield<'_>,
 ) -> Result<u128, Stopped> {
     scratch.prepare(simd, series, task);
-    let Scratch { unused, crossing, columns } = scratch;
-    let (order, mut rows) =
-        (series.order, [task.first, unused[0].sets[usize::from(task.seconds.0)], 0, 0, 0]);
+    let Scratch {
+        unused,
+        crossing,
+        columns,
+    } = scratch;
+    let (order, mut rows) = (
+        series.order,
+        [
+            task.first,
+            unused[0].sets[usize::from(task.seconds.0)],
+            0,
+            0,
+            0,
+        ],
+    );
     // `placed` rows stand, and `next[k]` is the next candidate for row k among `unused[k - 1]`.
-    let (mut placed, mut next, mut used) =
-        (2, [usize::from(task.seconds.0) + 1; MOST_ORDER], rows[0] | rows[1]);
+    let (mut placed, mut next, mut used) = (
+        2,
+        [usize::from(task.seconds.0) + 1; MOST_ORDER],
+        rows[0] | rows[1],
+    );
     let mut count = 0;
     loop {
         let row = rows[placed - 1];

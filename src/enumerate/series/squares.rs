@@ -51,9 +51,17 @@ impl Speller {
                 moves.push(std::array::from_fn(|cell| {
                     let (row, column) = (
                         p[cell / order % order],
-                        p[if mirror { order - 1 - cell % order } else { cell % order }],
+                        p[if mirror {
+                            order - 1 - cell % order
+                        } else {
+                            cell % order
+                        }],
                     );
-                    if transpose { column * order as u8 + row } else { row * order as u8 + column }
+                    if transpose {
+                        column * order as u8 + row
+                    } else {
+                        row * order as u8 + column
+                    }
                 }));
             }
         }
@@ -62,7 +70,9 @@ impl Speller {
             moves
                 .iter()
                 .enumerate()
-                .for_each(|(number, sources): (_, &Cells)| masks[usize::from(sources[cell])] |= 1 << number);
+                .for_each(|(number, sources): (_, &Cells)| {
+                    masks[usize::from(sources[cell])] |= 1 << number
+                });
             masks
         };
         let lines = |line_of: &dyn Fn(usize) -> usize| {
@@ -72,26 +82,39 @@ impl Speller {
                     .filter(|&&(cell, _)| line_of(cell) == line)
                     .fold(0, |set, &(_, rank)| set | 1 << rank)
             };
-            (0..order).map(numbers).filter(|&set| set != 0).collect::<Vec<Set>>()
+            (0..order)
+                .map(numbers)
+                .filter(|&set| set != 0)
+                .collect::<Vec<Set>>()
         };
         let given_lines = [lines(&|cell| cell / order), lines(&|cell| cell % order)];
         let free_orders = given_lines
             .iter()
             .map(|lines| (1..=(order - lines.len()) as u64).product::<u64>())
             .product::<u64>();
-        let (least, greatest) =
-            (offsets[..order].iter().sum::<i128>(), offsets.iter().rev().take(order).sum::<i128>());
+        let (least, greatest) = (
+            offsets[..order].iter().sum::<i128>(),
+            offsets.iter().rev().take(order).sum::<i128>(),
+        );
         Self {
             order,
             listing,
             semi: problem.class == Class::Semi,
             arrivals: givens.iter().map(arrivals).collect(),
             moves,
-            given_numbers: if transposes { 0 } else { given_lines[0].iter().sum() },
+            given_numbers: if transposes {
+                0
+            } else {
+                given_lines[0].iter().sum()
+            },
             given_lines,
             free_orders: free_orders << u32::from(transposes),
             givens,
-            ascending: if problem.unique && listing { frenicle_pairs(order) } else { Vec::new() },
+            ascending: if problem.unique && listing {
+                frenicle_pairs(order)
+            } else {
+                Vec::new()
+            },
             exact: (greatest - sum > 255 || sum - least > 255).then(|| (offsets.clone(), sum)),
         }
     }
@@ -99,7 +122,8 @@ impl Speller {
     /// Whether a series can be a row (axis 0) or a column: it has all of one line's givens, or none.
     #[inline(always)]
     pub fn allows(&self, axis: usize, series: Set) -> bool {
-        series & self.given_numbers == 0 || self.given_lines[axis].contains(&(series & self.given_numbers))
+        series & self.given_numbers == 0
+            || self.given_lines[axis].contains(&(series & self.given_numbers))
     }
 
     /// Lists the squares of the column choices in `paths`, or returns their count.
@@ -122,9 +146,13 @@ impl Speller {
             columns
         };
         if self.semi {
-            let suits =
-                |path: &&Path| self.given_numbers == 0 || self.allows(1, columns(**path)[self.order - 1]);
-            return Ok((paths.iter().filter(suits).count() as u64 * self.free_orders) << u32::from(doubled));
+            let suits = |path: &&Path| {
+                self.given_numbers == 0 || self.allows(1, columns(**path)[self.order - 1])
+            };
+            return Ok(
+                (paths.iter().filter(suits).count() as u64 * self.free_orders)
+                    << u32::from(doubled),
+            );
         }
         let (transversals, mut count) = (&series.transversals, 0);
         if !self.listing && self.givens.is_empty() && self.exact.is_none() {
@@ -155,13 +183,19 @@ impl Speller {
             },
         );
         for &(tag, main, mut partners) in &pairs[..found] {
-            let (columns, half) = (columns(paths[tag as usize / 2]), &transversals.columns[tag as usize % 2]);
+            let (columns, half) = (
+                columns(paths[tag as usize / 2]),
+                &transversals.columns[tag as usize % 2],
+            );
             while partners != 0 {
                 let frame = Frame::new(
                     self.order,
                     rows,
                     &columns,
-                    [half[usize::from(main) % 64], half[partners.trailing_zeros() as usize % 64]],
+                    [
+                        half[usize::from(main) % 64],
+                        half[partners.trailing_zeros() as usize % 64],
+                    ],
                 );
                 for complement in [false, true].into_iter().take(1 + usize::from(doubled)) {
                     let moves = self.fitting_moves(&frame, complement);
@@ -183,8 +217,11 @@ impl Speller {
     fn fitting_moves(&self, frame: &Frame<'_>, complement: bool) -> u32 {
         let mut moves = u32::MAX >> (32 - self.moves.len());
         for (&(_, rank), arrivals) in self.givens.iter().zip(&self.arrivals) {
-            moves &= arrivals
-                [frame.cell_of(if complement { self.order * self.order - 1 - rank } else { rank }) % 32];
+            moves &= arrivals[frame.cell_of(if complement {
+                self.order * self.order - 1 - rank
+            } else {
+                rank
+            }) % 32];
         }
         moves
     }
@@ -202,11 +239,15 @@ impl Speller {
         let (order, cells) = (self.order, self.order * self.order);
         let mut square: Cells = [0; _];
         for rank in 0..cells {
-            square[frame.cell_of(rank) % 32] = if complement { cells - 1 - rank } else { rank } as u8;
+            square[frame.cell_of(rank) % 32] =
+                if complement { cells - 1 - rank } else { rank } as u8;
         }
         if let Some((offsets, sum)) = &self.exact {
             let adds_up = |line: Line| {
-                line.cells(order).map(|cell| offsets[usize::from(square[cell])]).sum::<i128>() == *sum
+                line.cells(order)
+                    .map(|cell| offsets[usize::from(square[cell])])
+                    .sum::<i128>()
+                    == *sum
             };
             if !adds_up(Line::Diagonal(0)) || !adds_up(Line::Antidiagonal(0)) {
                 return Ok(0);
@@ -215,7 +256,12 @@ impl Speller {
         if !self.listing {
             return Ok(moves.count_ones().into());
         }
-        for (_, sources) in self.moves.iter().enumerate().filter(|(number, _)| moves >> number & 1 == 1) {
+        for (_, sources) in self
+            .moves
+            .iter()
+            .enumerate()
+            .filter(|(number, _)| moves >> number & 1 == 1)
+        {
             let at = |cell: usize| square[usize::from(sources[cell % 32]) % 32];
             if self.ascending.iter().all(|&(a, b)| at(a) < at(b)) {
                 out.push((0..cells).map(|cell| at(cell).into()))?;
@@ -252,14 +298,22 @@ impl<'a> Frame<'a> {
             places[if is_new { usize::from(mate) % 8 } else { 7 }] = order as u8 - 1 - next;
             next += u8::from(is_new);
         }
-        Self { order, rows, columns, main, places: [places[0], places[1], places[2], places[3], places[4]] }
+        Self {
+            order,
+            rows,
+            columns,
+            main,
+            places: [places[0], places[1], places[2], places[3], places[4]],
+        }
     }
 
     /// The cell that holds this rank.
     #[inline(always)]
     fn cell_of(&self, rank: usize) -> usize {
         let line = |lines: &[Set; MOST_ORDER]| {
-            (1..MOST_ORDER).map(|index| index * (lines[index] >> rank & 1) as usize).sum::<usize>()
+            (1..MOST_ORDER)
+                .map(|index| index * (lines[index] >> rank & 1) as usize)
+                .sum::<usize>()
         };
         let place = |column: usize| usize::from(self.places[column]);
         place(self.main[line(self.rows)].into()) * self.order + place(line(self.columns))

@@ -26,7 +26,10 @@ const SEPARATORS: [Separator; 5] = [
     Separator::Byte(b';'),
 ];
 
-pub(super) fn detect(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result<Layout, GridError> {
+pub(super) fn detect(
+    lines: &mut Lines<'_, '_>,
+    options: &ReadOptions,
+) -> Result<Layout, GridError> {
     let sample = read_sample(lines, options)?;
     let (separator, records) = choose_separator(&sample, options);
     let text_columns = labels::count_text_columns(&records, separator);
@@ -38,13 +41,22 @@ pub(super) fn detect(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result
     });
     dialect.labels = options.skip_columns + text_columns;
 
-    if let Some(width) = options.width.map(usize::from).filter(|_| dialect.labels == 0) {
+    if let Some(width) = options
+        .width
+        .map(usize::from)
+        .filter(|_| dialect.labels == 0)
+    {
         // Lines that are the rows already keep their check for ragged ones.
         let line = records[first].line;
-        let is_short =
-            lines.is_within(line, width.saturating_add(SAMPLE_FIELDS).saturating_mul(LONGEST_CELL))?;
+        let is_short = lines.is_within(
+            line,
+            width
+                .saturating_add(SAMPLE_FIELDS)
+                .saturating_mul(LONGEST_CELL),
+        )?;
         if !is_short
-            || !(width..=width + usize::from(first > 0)).contains(&dialect.count_fields(lines.whole(line)?))
+            || !(width..=width + usize::from(first > 0))
+                .contains(&dialect.count_fields(lines.whole(line)?))
         {
             return finish("flat", dialect.flattened(), line, width, None, None);
         }
@@ -53,7 +65,8 @@ pub(super) fn detect(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result
     // A line with the shape passes for a short row, or for a title if its separator differs.
     if let [top, next, ..] = &records[first..]
         && shape_of(top.line).is_some()
-        && dialect.count_fields(lines.whole(next.line)?) > dialect.count_fields(lines.whole(top.line)?)
+        && dialect.count_fields(lines.whole(next.line)?)
+            > dialect.count_fields(lines.whole(top.line)?)
     {
         first += 1;
     }
@@ -67,7 +80,9 @@ pub(super) fn detect(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result
     }
 
     let line = records[first].line;
-    let (fields, row_bytes) = lines.whole(line).map(|row| (dialect.count_fields(row), row.len() + 1))?;
+    let (fields, row_bytes) = lines
+        .whole(line)
+        .map(|row| (dialect.count_fields(row), row.len() + 1))?;
     dialect.trailing_separator = has_trailing_separator(lines, &records, first, &dialect, fields)?;
     let width = (fields - usize::from(dialect.trailing_separator)).saturating_sub(dialect.labels);
     let rows = match shape {
@@ -81,7 +96,11 @@ pub(super) fn detect(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result
         None => lines.commented_rows,
     };
     finish(
-        if dialect.separator == Separator::Digits { "digits" } else { "delimited" },
+        if dialect.separator == Separator::Digits {
+            "digits"
+        } else {
+            "delimited"
+        },
         dialect,
         line,
         width,
@@ -116,7 +135,10 @@ fn read_sample(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result<Vec<L
             )));
         }
         let is_number = |word: &[u8]| {
-            unquote(word).iter().find(|byte| !b"+-".contains(byte)).is_some_and(u8::is_ascii_digit)
+            unquote(word)
+                .iter()
+                .find(|byte| !b"+-".contains(byte))
+                .is_some_and(u8::is_ascii_digit)
         };
         let has_numbers = words(&line)
             .filter(|word| !word.is_empty())
@@ -124,8 +146,10 @@ fn read_sample(lines: &mut Lines<'_, '_>, options: &ReadOptions) -> Result<Vec<L
             .any(|word| is_number(word) || Token::of(word) == Token::Missing);
         leaders.extend(words(&line).next().filter(|_| has_numbers).map(Token::of));
         let is_numbered = !matches!(leaders[..], [.., Token::Integer(above), Token::Integer(below)] if above.checked_add(1) != Some(below));
-        let is_long = line.start > SAMPLE_BYTES && (!is_numbered || leaders.len() >= LONG_SAMPLE_ROWS);
-        let is_flat_run = options.width.is_some() && has_numbers && !lines.is_within(&line, SAMPLE_BYTES)?;
+        let is_long =
+            line.start > SAMPLE_BYTES && (!is_numbered || leaders.len() >= LONG_SAMPLE_ROWS);
+        let is_flat_run =
+            options.width.is_some() && has_numbers && !lines.is_within(&line, SAMPLE_BYTES)?;
         sample.push(line);
         if leaders.len() == SAMPLE_ROWS || is_long || is_flat_run {
             break;
@@ -141,7 +165,13 @@ fn choose_separator<'a>(sample: &'a [Line], options: &ReadOptions) -> (Separator
         _ => true,
     };
     let split = |separator| {
-        (separator, sample.iter().map(|line| Record::new(line, separator, options.skip_columns)).collect())
+        (
+            separator,
+            sample
+                .iter()
+                .map(|line| Record::new(line, separator, options.skip_columns))
+                .collect(),
+        )
     };
     let cells = |(separator, records): &(Separator, Vec<Record<'_>>)| {
         // A separator that splits only the titles is not the grid's.
@@ -163,17 +193,27 @@ fn choose_separator<'a>(sample: &'a [Line], options: &ReadOptions) -> (Separator
 }
 
 /// The first line of cells. One with a slip in it counts, so that the decoder reports the slip.
-fn find_first_row(records: &[Record<'_>], labels: usize, separator: Separator) -> Result<usize, GridError> {
+fn find_first_row(
+    records: &[Record<'_>],
+    labels: usize,
+    separator: Separator,
+) -> Result<usize, GridError> {
     let has_only_cells =
         |record: &Record<'_>| record.lead() <= labels && record.count(labels, Token::is_filled) > 0;
-    let usual =
-        most_common(records.iter().filter(|record| has_only_cells(record)).map(|record| record.tokens.len()));
+    let usual = most_common(
+        records
+            .iter()
+            .filter(|record| has_only_cells(record))
+            .map(|record| record.tokens.len()),
+    );
     let is_row = |record: &Record<'_>| {
         let fields = record.tokens.len();
         let (usual, cells) = usual.map_or((fields, fields), |usual| (usual, usual - labels));
         let numbers = record.count(labels, Token::is_number);
-        let like_cells =
-            numbers + record.count(labels, |token| matches!(token, Token::Garbled | Token::Missing));
+        let like_cells = numbers
+            + record.count(labels, |token| {
+                matches!(token, Token::Garbled | Token::Missing)
+            });
         // Between blanks, a title such as `Run 7` is often one word short of a row.
         let least_fields = usual - usize::from(separator != Separator::Blanks && usual > 0);
         let is_mistyped =
@@ -182,7 +222,8 @@ fn find_first_row(records: &[Record<'_>], labels: usize, separator: Separator) -
             |other| Record::new(record.line, other, 0).count(0, Token::is_number) >= cells.max(3);
         is_mistyped
             || (has_only_cells(record) && (record.lead() == 0 || fields == usual))
-            || (record.tokens.contains(&Token::Garbled) && SEPARATORS.into_iter().any(has_other_separator))
+            || (record.tokens.contains(&Token::Garbled)
+                && SEPARATORS.into_iter().any(has_other_separator))
     };
     // With no row at all, the decoder names the first thing below a header that is not a cell.
     let filled = (0..records.len()).filter(|&place| records[place].count(0, Token::is_filled) > 0);
@@ -195,8 +236,19 @@ fn find_first_row(records: &[Record<'_>], labels: usize, separator: Separator) -
 
 /// One number, or two, alone on a line: the sides of the grid.
 fn shape_of(line: &Line) -> Option<[u64; 2]> {
-    let side = |word: &[u8]| str::from_utf8(word).ok()?.parse().ok().filter(|&side| side > 0);
-    match words(line).filter(|word| !word.is_empty()).map(side).take(3).collect::<Option<Vec<u64>>>()?[..] {
+    let side = |word: &[u8]| {
+        str::from_utf8(word)
+            .ok()?
+            .parse()
+            .ok()
+            .filter(|&side| side > 0)
+    };
+    match words(line)
+        .filter(|word| !word.is_empty())
+        .map(side)
+        .take(3)
+        .collect::<Option<Vec<u64>>>()?[..]
+    {
         [side] => Some([side, side]),
         [rows, columns] => Some([rows, columns]),
         _ => None,
@@ -207,16 +259,20 @@ fn shape_of(line: &Line) -> Option<[u64; 2]> {
 fn is_digit_strings(rows: &[Record<'_>], options: &ReadOptions) -> bool {
     let length = |row: &Record<'_>| {
         let (digits, rest) = split_digits(row.line.prefix.trim_ascii_start());
-        (row.tokens.len() == 1 && rest.first().is_none_or(u8::is_ascii_whitespace)).then_some(digits.len())
+        (row.tokens.len() == 1 && rest.first().is_none_or(u8::is_ascii_whitespace))
+            .then_some(digits.len())
     };
     let has_shape = rows.len() > 1
         && length(&rows[0]).is_none_or(|length| length < 3)
         && shape_of(rows[0].line).is_some();
     let rows = &rows[usize::from(has_shape)..];
-    let Some(first) = length(&rows[0]).filter(|&first| first >= 3 && options.skip_columns == 0) else {
+    let Some(first) = length(&rows[0]).filter(|&first| first >= 3 && options.skip_columns == 0)
+    else {
         return false;
     };
-    let is_one_a_line = options.width.is_some_and(|width| width.get() != first && rows.len() > 1);
+    let is_one_a_line = options
+        .width
+        .is_some_and(|width| width.get() != first && rows.len() > 1);
     first > LONGEST_NUMBER || (rows.iter().all(|row| length(row) == Some(first)) && !is_one_a_line)
 }
 
@@ -228,11 +284,15 @@ fn has_trailing_separator(
     dialect: &Dialect,
     fields: usize,
 ) -> Result<bool, GridError> {
-    let Separator::Byte(separator) = dialect.separator else { return Ok(false) };
+    let Separator::Byte(separator) = dialect.separator else {
+        return Ok(false);
+    };
     let ends_empty = |line: &[u8]| {
         let tail = &line[line.len().saturating_sub(super::HEAD_BYTES)..];
         let comment = (0..tail.len()).find(|&at| dialect.starts_comment(&tail[at..]));
-        tail[..comment.unwrap_or(tail.len())].iter().rfind(|&&byte| !dialect.is_blank(byte))
+        tail[..comment.unwrap_or(tail.len())]
+            .iter()
+            .rfind(|&&byte| !dialect.is_blank(byte))
             == Some(&separator)
     };
     let header = first.checked_sub(1).map(|header| &records[header]);

@@ -10,16 +10,26 @@ pub(crate) const LEAST_RUN: usize = 4;
 
 /// How many leading columns hold text in most rows, or number the rows before such a column.
 pub(super) fn count_text_columns(records: &[Record<'_>], separator: Separator) -> usize {
-    let rows = || records.iter().filter(|record| record.count(record.lead(), Token::is_number) > 0);
+    let rows = || {
+        records
+            .iter()
+            .filter(|record| record.count(record.lead(), Token::is_number) > 0)
+    };
     let count = most_common(rows().map(Record::lead)).unwrap_or(0);
     let is_title = |record: &&Record<'_>| record.lead() != count && !record.tokens[0].is_number();
     let rows: Vec<_> = rows().skip_while(is_title).collect();
     let dialect = Dialect::lines(separator);
     let is_label = |column: usize| {
-        let tokens = || rows.iter().filter_map(|record| record.tokens.get(column).copied());
+        let tokens = || {
+            rows.iter()
+                .filter_map(|record| record.tokens.get(column).copied())
+        };
         // Cells that another separator would have split are a fault, not a label.
         let holds_cells = |record: &&Record<'_>| {
-            let field = dialect.fields(&record.line.prefix).nth(column).unwrap_or_default();
+            let field = dialect
+                .fields(&record.line.prefix)
+                .nth(column)
+                .unwrap_or_default();
             record.tokens.get(column) == Some(&Token::Garbled)
                 && field.iter().any(|byte| b",;|".contains(byte))
                 && !field.starts_with(b"[")
@@ -43,7 +53,12 @@ pub(super) fn resolve(
     options: &ReadOptions,
 ) -> Result<usize, GridError> {
     // The rows end where a header with an empty corner comes again, which the decoder then reports.
-    let has_corner = |record: &&Record<'_>| record.tokens.first().is_some_and(|token| !token.is_number());
+    let has_corner = |record: &&Record<'_>| {
+        record
+            .tokens
+            .first()
+            .is_some_and(|token| !token.is_number())
+    };
     let is_repeat = |record: &Record<'_>| {
         records[first.saturating_sub(1)..=first]
             .iter()
@@ -55,8 +70,13 @@ pub(super) fn resolve(
         .skip(1)
         .position(is_repeat)
         .map_or(records.len(), |place| first + 2 + place);
-    let mut table =
-        Table { lines, records: &records[..end], dialect: dialect.clone(), text_columns, options };
+    let mut table = Table {
+        lines,
+        records: &records[..end],
+        dialect: dialect.clone(),
+        text_columns,
+        options,
+    };
 
     let mut header = table.text_header(first)?;
     if header.is_none_or(|header| header.tokens.len() < records[first].tokens.len())
@@ -97,25 +117,41 @@ impl<'t> Table<'t, '_, '_> {
         let (Some(above), row) = (self.records[..first].last(), &self.records[first]) else {
             return Ok(None);
         };
-        let inner = above.tokens.iter().skip(self.text_columns.max(1)).rev().skip(1);
+        let inner = above
+            .tokens
+            .iter()
+            .skip(self.text_columns.max(1))
+            .rev()
+            .skip(1);
         let is_named = self.unnamed(above) > 0 || inner.copied().all(Token::is_filled);
         let has_names = above.count(0, Token::is_filled) > usize::from(row.tokens.len() > 2);
         Ok((is_named
             && has_names
-            && matches!(self.fields(row)?.checked_sub(self.fields(above)?), Some(0 | 1)))
+            && matches!(
+                self.fields(row)?.checked_sub(self.fields(above)?),
+                Some(0 | 1)
+            ))
         .then_some(above))
     }
 
     /// Whether what looks like the first row is a header of numbers.
     fn is_numbered_header(&mut self, first: usize) -> Result<bool, GridError> {
-        let [top, next, ..] = &self.records[first..] else { return Ok(false) };
+        let [top, next, ..] = &self.records[first..] else {
+            return Ok(false);
+        };
         let unnamed = self.unnamed(top);
         if self.text_columns > 0 || counts_up(self.column(first + 1, 0)) {
-            let has_corner = unnamed > 0 && (self.text_columns > 0 || self.row_counts_up(top, unnamed, 1)?);
-            if has_corner || (self.row_counts_up(top, 0, 2)? && self.fields(top)? + 1 == self.fields(next)?) {
+            let has_corner =
+                unnamed > 0 && (self.text_columns > 0 || self.row_counts_up(top, unnamed, 1)?);
+            if has_corner
+                || (self.row_counts_up(top, 0, 2)? && self.fields(top)? + 1 == self.fields(next)?)
+            {
                 return Ok(true);
             } else if self.may_ask() && unnamed > 0 && self.is_long_run(first + 1) {
-                return self.ask(first, "this row has an empty corner above a column that counts up by one");
+                return self.ask(
+                    first,
+                    "this row has an empty corner above a column that counts up by one",
+                );
             }
         }
         // A corner of text, or an empty one, is not part of the run.
@@ -140,7 +176,10 @@ impl<'t> Table<'t, '_, '_> {
         while labels < self.unnamed(header)
             && (counts_up(self.column(first, labels))
                 || !self.column(first, labels).any(Token::is_filled)
-                || self.ask(first, "a leading column has no name and does not count up by one")?)
+                || self.ask(
+                    first,
+                    "a leading column has no name and does not count up by one",
+                )?)
         {
             labels += 1;
         }
@@ -152,7 +191,10 @@ impl<'t> Table<'t, '_, '_> {
         let all = |test: fn(&[u8]) -> bool| self.names(header).all(test);
         let by_spacing = match self.dialect.separator {
             Separator::Blanks => header.line.prefix.starts_with(b"  "),
-            _ => !header.line.prefix.contains(&b' ') && header.tokens.iter().all(|token| token.is_text()),
+            _ => {
+                !header.line.prefix.contains(&b' ')
+                    && header.tokens.iter().all(|token| token.is_text())
+            }
         };
         by_spacing
             || all(|name| name.starts_with(b"\""))
@@ -167,13 +209,32 @@ impl<'t> Table<'t, '_, '_> {
             .take_while(|name| name.is_empty() || name.starts_with(b"Unnamed: "))
             .count();
         let rest = &header.tokens[count..];
-        let named = rest.strip_suffix(&[Token::Empty]).filter(|named| named.len() > 1).unwrap_or(rest);
-        if named.is_empty() || named.contains(&Token::Empty) { 0 } else { count }
+        let named = rest
+            .strip_suffix(&[Token::Empty])
+            .filter(|named| named.len() > 1)
+            .unwrap_or(rest);
+        if named.is_empty() || named.contains(&Token::Empty) {
+            0
+        } else {
+            count
+        }
     }
 
     /// Whether all of a line counts up from field `from` on, over at least `least` cells.
-    fn row_counts_up(&mut self, record: &Record<'_>, from: usize, least: usize) -> Result<bool, GridError> {
-        let sampled = || record.tokens.iter().copied().skip(from).take_while(|token| token.is_filled());
+    fn row_counts_up(
+        &mut self,
+        record: &Record<'_>,
+        from: usize,
+        least: usize,
+    ) -> Result<bool, GridError> {
+        let sampled = || {
+            record
+                .tokens
+                .iter()
+                .copied()
+                .skip(from)
+                .take_while(|token| token.is_filled())
+        };
         if sampled().count() < least || !counts_up(sampled()) {
             return Ok(false);
         }
@@ -182,12 +243,17 @@ impl<'t> Table<'t, '_, '_> {
             .fields(self.lines.whole(record.line)?)
             .skip(self.options.skip_columns + from)
             .map(Token::of);
-        Ok(counts_up(tokens.by_ref().take_while(|token| token.is_filled())) && !tokens.any(Token::is_filled))
+        Ok(
+            counts_up(tokens.by_ref().take_while(|token| token.is_filled()))
+                && !tokens.any(Token::is_filled),
+        )
     }
 
     /// One column of the rows from `first` on, without rows of bare separators.
     fn column(&self, first: usize, column: usize) -> impl Iterator<Item = Token> + use<'t> {
-        let rows = self.records[first..].iter().filter(|record| record.count(0, Token::is_filled) > 0);
+        let rows = self.records[first..]
+            .iter()
+            .filter(|record| record.count(0, Token::is_filled) > 0);
         rows.map(move |record| record.tokens.get(column).copied().unwrap_or(Token::Empty))
     }
 
@@ -202,7 +268,9 @@ impl<'t> Table<'t, '_, '_> {
 
     fn ask(&self, row: usize, finding: &str) -> Result<bool, GridError> {
         let question = || {
-            format!("{finding}, so it may be labels or cells; say which with --labels drop or --labels keep")
+            format!(
+                "{finding}, so it may be labels or cells; say which with --labels drop or --labels keep"
+            )
         };
         Ok(self
             .options
@@ -216,6 +284,9 @@ impl<'t> Table<'t, '_, '_> {
     }
 
     fn names<'r>(&'r self, record: &'r Record<'_>) -> impl Iterator<Item = &'r [u8]> {
-        self.dialect.fields(&record.line.prefix).skip(self.options.skip_columns).take(record.tokens.len())
+        self.dialect
+            .fields(&record.line.prefix)
+            .skip(self.options.skip_columns)
+            .take(record.tokens.len())
     }
 }

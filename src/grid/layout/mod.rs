@@ -99,7 +99,11 @@ impl Layout {
         head.starts_with(npy::MAGIC) || !matches!(raster::detect(head, 0), Ok(None))
     }
 
-    fn detect_text(source: &mut Source<'_>, start: usize, options: &ReadOptions) -> Result<Self, GridError> {
+    fn detect_text(
+        source: &mut Source<'_>,
+        start: usize,
+        options: &ReadOptions,
+    ) -> Result<Self, GridError> {
         let head = source.peek(start..start + HEAD_BYTES)?;
         if let Some(layout) = raster::detect(head, start)? {
             return Ok(layout);
@@ -112,18 +116,28 @@ impl Layout {
         }
     }
 
-    fn new(format: &str, body: Body, start: usize, width: u64, rows: Option<u64>) -> Result<Self, GridError> {
+    fn new(
+        format: &str,
+        body: Body,
+        start: usize,
+        width: u64,
+        rows: Option<u64>,
+    ) -> Result<Self, GridError> {
         if width == 0 || rows == Some(0) {
             return Err(GridError::invalid("the grid is empty"));
         }
         if width > WIDTH_LIMIT || rows.unwrap_or(1).saturating_mul(width) > CELL_LIMIT {
             return Err(too_large());
         }
-        let mut detected = Detected { format: format.to_owned(), ..Detected::default() };
+        let mut detected = Detected {
+            format: format.to_owned(),
+            ..Detected::default()
+        };
         let mut row_bytes = None;
         match &body {
             Body::Binary(dtype) => {
-                (detected.dtype, row_bytes) = (Some(dtype.to_string()), Some(dtype.size * width as usize))
+                (detected.dtype, row_bytes) =
+                    (Some(dtype.to_string()), Some(dtype.size * width as usize))
             }
             Body::Text(dialect) => {
                 detected.label_columns = dialect.labels;
@@ -134,15 +148,30 @@ impl Layout {
                 };
             }
         }
-        Ok(Self { body, start, width: width as usize, rows, row_bytes, nodata: Vec::new(), detected })
+        Ok(Self {
+            body,
+            start,
+            width: width as usize,
+            rows,
+            row_bytes,
+            nodata: Vec::new(),
+            detected,
+        })
     }
 
     /// A flag that would be ignored, or that contradicts the file, is an error.
     fn refuse_unused(&self, options: &ReadOptions) -> Result<(), GridError> {
         let format = &self.detected.format;
         let has_header = matches!(format.as_str(), "npy" | "pgm" | "esri");
-        let columns = if self.detected.fortran_order { self.rows.unwrap_or(0) } else { self.width as u64 };
-        let problem = if options.width.is_some_and(|width| width.get() as u64 != columns) {
+        let columns = if self.detected.fortran_order {
+            self.rows.unwrap_or(0)
+        } else {
+            self.width as u64
+        };
+        let problem = if options
+            .width
+            .is_some_and(|width| width.get() as u64 != columns)
+        {
             format!("--width contradicts this {format} grid, which is {columns} wide")
         } else if options
             .dtype
@@ -160,7 +189,11 @@ impl Layout {
     }
 
     pub fn dialect(&self) -> Option<&Dialect> {
-        if let Body::Text(dialect) = &self.body { Some(dialect) } else { None }
+        if let Body::Text(dialect) = &self.body {
+            Some(dialect)
+        } else {
+            None
+        }
     }
 
     /// The first offset from `at` on, which is past the start, at which a row may start, if `bytes` shows one.
@@ -184,13 +217,21 @@ impl Layout {
         let problem = match self.rows {
             Some(rows) if found > rows * row => return Err(self.surplus()),
             Some(rows) if found < rows * row && flat => {
-                format!("cut short: the header promises {} {unit}, and there are {found}", rows * row)
+                format!(
+                    "cut short: the header promises {} {unit}, and there are {found}",
+                    rows * row
+                )
             }
             Some(rows) if found < rows * row => {
-                format!("cut short: the header promises {rows} rows, and there are {}", found / row)
+                format!(
+                    "cut short: the header promises {rows} rows, and there are {}",
+                    found / row
+                )
             }
             _ if found == 0 => "the grid is empty".to_owned(),
-            _ if found % row != 0 => format!("{found} {unit} do not make whole rows of {row}; check --width"),
+            _ if found % row != 0 => {
+                format!("{found} {unit} do not make whole rows of {row}; check --width")
+            }
             _ => return Ok(()),
         };
         Err(GridError::Invalid(problem))
@@ -198,7 +239,11 @@ impl Layout {
 
     pub fn surplus(&self) -> GridError {
         let (rows, width) = (self.rows.unwrap_or(0), self.width as u64);
-        let (rows, columns) = if self.detected.fortran_order { (width, rows) } else { (rows, width) };
+        let (rows, columns) = if self.detected.fortran_order {
+            (width, rows)
+        } else {
+            (rows, width)
+        };
         GridError::Invalid(format!(
             "there is more than the {rows} rows of {columns} that the header gives as the shape"
         ))

@@ -26,19 +26,35 @@ pub(super) fn detect(source: &mut Source<'_>) -> Result<Layout, GridError> {
         )));
     }
     let start = text_start + length;
-    let header = Some(source.head(start)?).filter(|header| header.len() == start).ok_or_else(cut_short)?;
+    let header = Some(source.head(start)?)
+        .filter(|header| header.len() == start)
+        .ok_or_else(cut_short)?;
     let not_plain = || {
-        GridError::invalid("the .npy file does not hold a plain array of numbers; save array.astype('int64')")
+        GridError::invalid(
+            "the .npy file does not hold a plain array of numbers; save array.astype('int64')",
+        )
     };
-    if header[text_start..].iter().filter(|byte| b"([{".contains(byte)).count() > BRACKET_LIMIT {
+    if header[text_start..]
+        .iter()
+        .filter(|byte| b"([{".contains(byte))
+        .count()
+        > BRACKET_LIMIT
+    {
         return Err(not_plain());
     }
     // The parser multiplies the shape without checking for overflow.
-    let numbers =
-        header[text_start..].split(|byte| !byte.is_ascii_digit()).filter(|digits| !digits.is_empty());
-    let factor =
-        |digits: &[u8]| String::from_utf8_lossy(digits).parse().map_or(u64::MAX, |number: u64| number.max(1));
-    numbers.map(factor).try_fold(2u64, u64::checked_mul).ok_or_else(super::too_large)?;
+    let numbers = header[text_start..]
+        .split(|byte| !byte.is_ascii_digit())
+        .filter(|digits| !digits.is_empty());
+    let factor = |digits: &[u8]| {
+        String::from_utf8_lossy(digits)
+            .parse()
+            .map_or(u64::MAX, |number: u64| number.max(1))
+    };
+    numbers
+        .map(factor)
+        .try_fold(2u64, u64::checked_mul)
+        .ok_or_else(super::too_large)?;
 
     let header = NpyHeader::from_reader(header).map_err(|error| {
         GridError::Invalid(format!(
@@ -46,7 +62,9 @@ pub(super) fn detect(source: &mut Source<'_>) -> Result<Layout, GridError> {
             error.to_string().lines().next().unwrap_or_default()
         ))
     })?;
-    let DType::Plain(dtype) = header.dtype() else { return Err(not_plain()) };
+    let DType::Plain(dtype) = header.dtype() else {
+        return Err(not_plain());
+    };
     let dtype = dtype.to_string().parse().map_err(|_| not_plain())?;
     let &[rows, columns] = header.shape() else {
         let count = header.shape().len();
@@ -55,7 +73,11 @@ pub(super) fn detect(source: &mut Source<'_>) -> Result<Layout, GridError> {
         )));
     };
     let fortran_order = header.order() == Order::Fortran;
-    let (rows, width) = if fortran_order { (columns, rows) } else { (rows, columns) };
+    let (rows, width) = if fortran_order {
+        (columns, rows)
+    } else {
+        (rows, columns)
+    };
     let mut layout = Layout::new("npy", Body::Binary(dtype), start, width, Some(rows))?;
     layout.detected.fortran_order = fortran_order;
     Ok(layout)

@@ -24,33 +24,62 @@ pub(super) fn detect(head: &[u8], offset: usize) -> Result<Option<Layout>, GridE
     let mut words = Words { head, at: 0 };
     let layout = match words.clone().next() {
         Some(b"P2" | b"P5")
-            if words.clone().skip(1).take(3).filter(|word| word[0].is_ascii_digit()).count() == 3 =>
+            if words
+                .clone()
+                .skip(1)
+                .take(3)
+                .filter(|word| word[0].is_ascii_digit())
+                .count()
+                == 3 =>
         {
             pgm(&mut words)?
         }
-        Some(word) if word.eq_ignore_ascii_case(b"ncols") || word.eq_ignore_ascii_case(b"nrows") => {
+        Some(word)
+            if word.eq_ignore_ascii_case(b"ncols") || word.eq_ignore_ascii_case(b"nrows") =>
+        {
             esri(&mut words)?
         }
         _ => return Ok(None),
     };
-    Ok(Some(Layout { start: offset + layout.start, ..layout }))
+    Ok(Some(Layout {
+        start: offset + layout.start,
+        ..layout
+    }))
 }
 
 fn pgm(words: &mut Words<'_>) -> Result<Layout, GridError> {
     let is_text = words.next() == Some(b"P2");
-    let (width, rows, greatest) = (count(words.next())?, count(words.next())?, count(words.next())?);
+    let (width, rows, greatest) = (
+        count(words.next())?,
+        count(words.next())?,
+        count(words.next())?,
+    );
     if is_text {
         return wrapped_text("pgm", words, width, rows);
     }
     let size = if greatest < 256 { 1 } else { 2 };
-    let dtype = Dtype { family: 'u', size, big_endian: size > 1 };
+    let dtype = Dtype {
+        family: 'u',
+        size,
+        big_endian: size > 1,
+    };
     // Exactly one blank follows the header, since a cell may look like one.
-    Layout::new("pgm", Body::Binary(dtype), words.head.len().min(words.at + 1), width, Some(rows))
+    Layout::new(
+        "pgm",
+        Body::Binary(dtype),
+        words.head.len().min(words.at + 1),
+        width,
+        Some(rows),
+    )
 }
 
 fn esri(words: &mut Words<'_>) -> Result<Layout, GridError> {
     let (mut width, mut rows, mut nodata) = (None, None, None);
-    let key_of = |word: &[u8]| ESRI_KEYS.into_iter().find(|key| word.eq_ignore_ascii_case(key.as_bytes()));
+    let key_of = |word: &[u8]| {
+        ESRI_KEYS
+            .into_iter()
+            .find(|key| word.eq_ignore_ascii_case(key.as_bytes()))
+    };
     while let Some(key) = words.clone().next().and_then(key_of) {
         let value = words.nth(1);
         match key {
@@ -66,14 +95,20 @@ fn esri(words: &mut Words<'_>) -> Result<Layout, GridError> {
             _ => {}
         }
     }
-    let (width, rows) =
-        width.zip(rows).ok_or_else(|| GridError::invalid("the ESRI header needs both ncols and nrows"))?;
+    let (width, rows) = width
+        .zip(rows)
+        .ok_or_else(|| GridError::invalid("the ESRI header needs both ncols and nrows"))?;
     let mut layout = wrapped_text("esri", words, width, rows)?;
     layout.nodata.extend(nodata);
     Ok(layout)
 }
 
-fn wrapped_text(format: &str, words: &Words<'_>, width: u64, rows: u64) -> Result<Layout, GridError> {
+fn wrapped_text(
+    format: &str,
+    words: &Words<'_>,
+    width: u64,
+    rows: u64,
+) -> Result<Layout, GridError> {
     let body = Body::Text(Dialect::lines(Separator::Blanks).flattened());
     let mut layout = Layout::new(format, body, words.at, width, Some(rows))?;
     layout.detected.skipped_lines = count_lines(words.head, words.at) + 1;
@@ -106,7 +141,10 @@ impl<'a> Iterator for Words<'a> {
         while rest.first()? == &b'#' {
             rest = rest[find_line_end(rest)?..].trim_ascii_start();
         }
-        let length = rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
+        let length = rest
+            .iter()
+            .position(u8::is_ascii_whitespace)
+            .unwrap_or(rest.len());
         self.at = self.head.len() - rest.len() + length;
         Some(&rest[..length])
     }

@@ -21,7 +21,11 @@ pub(super) enum Token {
 impl Token {
     pub fn of(field: &[u8]) -> Self {
         let text = unquote(field);
-        let letters = || text.iter().filter(|byte| byte.is_ascii_alphabetic()).count();
+        let letters = || {
+            text.iter()
+                .filter(|byte| byte.is_ascii_alphabetic())
+                .count()
+        };
         match parse_cell(field, false) {
             Ok(Some(value)) => Self::Integer(value),
             Ok(None) if text.is_empty() => Self::Empty,
@@ -58,33 +62,56 @@ pub(super) struct Record<'a> {
 impl<'a> Record<'a> {
     /// Leaves out the first `skip` fields.
     pub fn new(line: &'a Line, separator: Separator, skip: usize) -> Self {
-        let (dialect, most) = (Dialect::lines(separator), skip.saturating_add(SAMPLE_FIELDS));
-        let mut fields: Vec<_> = dialect.fields(&line.prefix).take(most.saturating_add(1)).collect();
+        let (dialect, most) = (
+            Dialect::lines(separator),
+            skip.saturating_add(SAMPLE_FIELDS),
+        );
+        let mut fields: Vec<_> = dialect
+            .fields(&line.prefix)
+            .take(most.saturating_add(1))
+            .collect();
         // The last field of a cut line may be only part of one.
         if fields.len() > 1 && (line.is_cut || fields.len() > most) {
             fields.pop();
         }
-        Self { line, tokens: fields.into_iter().skip(skip).map(Token::of).collect() }
+        Self {
+            line,
+            tokens: fields.into_iter().skip(skip).map(Token::of).collect(),
+        }
     }
 
     /// How many fields there are up to the last that is text.
     pub fn lead(&self) -> usize {
-        self.tokens.iter().rposition(|token| token.is_text()).map_or(0, |last| last + 1)
+        self.tokens
+            .iter()
+            .rposition(|token| token.is_text())
+            .map_or(0, |last| last + 1)
     }
 
     pub fn count(&self, from: usize, test: impl Fn(Token) -> bool) -> usize {
-        self.tokens.iter().skip(from).filter(|&&token| test(token)).count()
+        self.tokens
+            .iter()
+            .skip(from)
+            .filter(|&&token| test(token))
+            .count()
     }
 }
 
 /// Whether there are integers only, each one more than the last.
 pub(super) fn counts_up(mut tokens: impl Iterator<Item = Token>) -> bool {
-    let Some(Token::Integer(first)) = tokens.next() else { return false };
-    tokens.zip(1..).all(|(token, step)| first.checked_add(step).map(Token::Integer) == Some(token))
+    let Some(Token::Integer(first)) = tokens.next() else {
+        return false;
+    };
+    tokens
+        .zip(1..)
+        .all(|(token, step)| first.checked_add(step).map(Token::Integer) == Some(token))
 }
 
 /// The later value wins a tie, since rows follow titles.
 pub(super) fn most_common(values: impl Iterator<Item = usize>) -> Option<usize> {
     let values: Vec<_> = values.collect();
-    values.iter().copied().max_by_key(|value| values.iter().filter(|&other| other == value).count())
+    values
+        .iter()
+        .copied()
+        .max_by_key(|value| values.iter().filter(|&other| other == value).count())
 }

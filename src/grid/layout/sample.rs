@@ -34,9 +34,18 @@ pub(super) struct Lines<'s, 'a> {
 }
 
 impl<'s, 'a> Lines<'s, 'a> {
-    pub fn new(source: &'s mut Source<'a>, start: usize, options: &ReadOptions) -> Result<Self, GridError> {
-        let mut lines =
-            Self { source, lines: Vec::new(), next: (start, 1), skipped: 0, commented_rows: None };
+    pub fn new(
+        source: &'s mut Source<'a>,
+        start: usize,
+        options: &ReadOptions,
+    ) -> Result<Self, GridError> {
+        let mut lines = Self {
+            source,
+            lines: Vec::new(),
+            next: (start, 1),
+            skipped: 0,
+            commented_rows: None,
+        };
         for _ in 0..options.skip_rows {
             if lines.bytes(lines.next.0, lines.next.0 + 1)?.is_empty() {
                 break;
@@ -74,7 +83,11 @@ impl<'s, 'a> Lines<'s, 'a> {
 
     /// Moves past the line that ends at `end`.
     fn pass(&mut self, end: usize) -> Result<(), GridError> {
-        let length = if self.bytes(end, end + 2)? == b"\r\n" { 2 } else { self.bytes(end, end + 1)?.len() };
+        let length = if self.bytes(end, end + 2)? == b"\r\n" {
+            2
+        } else {
+            self.bytes(end, end + 1)?.len()
+        };
         self.next = (end + length, self.next.1 + 1);
         Ok(())
     }
@@ -83,7 +96,11 @@ impl<'s, 'a> Lines<'s, 'a> {
     pub fn get(&mut self, index: usize) -> Result<Option<Line>, GridError> {
         let dialects = b",;|\t".map(|separator| Dialect::lines(Separator::Byte(separator)));
         while self.lines.len() <= index {
-            if self.lines.last().is_some_and(|last| last.number == self.next.1) {
+            if self
+                .lines
+                .last()
+                .is_some_and(|last| last.number == self.next.1)
+            {
                 let end = self.end(self.lines.len() - 1)?;
                 self.pass(end)?;
             }
@@ -95,7 +112,10 @@ impl<'s, 'a> Lines<'s, 'a> {
             let length = find_line_end(bytes).or((bytes.len() < HEAD_BYTES).then_some(bytes.len()));
             let prefix = &bytes[..length.unwrap_or(HEAD_BYTES)];
             // The separator is not known yet, and a spreadsheet's error starts a row before any of them.
-            if dialects.iter().any(|dialect| dialect.starts_row(prefix.trim_ascii_start())) {
+            if dialects
+                .iter()
+                .any(|dialect| dialect.starts_row(prefix.trim_ascii_start()))
+            {
                 let end = length.map(|length| start + length);
                 self.lines.push(Line {
                     index: self.lines.len(),
@@ -108,8 +128,9 @@ impl<'s, 'a> Lines<'s, 'a> {
                 continue;
             }
             if let Some(rows) = prefix.strip_prefix(b"# rows: ") {
-                self.commented_rows =
-                    self.commented_rows.or(String::from_utf8_lossy(rows).trim().parse().ok());
+                self.commented_rows = self
+                    .commented_rows
+                    .or(String::from_utf8_lossy(rows).trim().parse().ok());
             }
             self.skipped += 1;
             if self.skipped > SKIPPED_LINE_LIMIT {
@@ -117,7 +138,10 @@ impl<'s, 'a> Lines<'s, 'a> {
                     "the input starts with over {SKIPPED_LINE_LIMIT} blank or comment lines"
                 )));
             }
-            let end = length.map_or_else(|| self.find(start, find_line_end), |length| Ok(start + length))?;
+            let end = length.map_or_else(
+                || self.find(start, find_line_end),
+                |length| Ok(start + length),
+            )?;
             self.pass(end)?;
         }
         Ok(Some(self.lines[index].clone()))
@@ -138,7 +162,9 @@ impl<'s, 'a> Lines<'s, 'a> {
 
     /// Whether a line has at most `length` bytes.
     pub fn is_within(&mut self, line: &Line, length: usize) -> Result<bool, GridError> {
-        let bytes = self.source.peek(line.start..line.start + length.min(HEAD_LIMIT) + 1)?;
+        let bytes = self
+            .source
+            .peek(line.start..line.start + length.min(HEAD_LIMIT) + 1)?;
         Ok(bytes.len() <= length || find_line_end(bytes).is_some())
     }
 }

@@ -63,7 +63,11 @@ impl Map {
         #[cfg(unix)]
         // SAFETY: the map is shared and read-only, so a released page reads the same afterwards.
         drop(unsafe {
-            self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len())
+            self.map.unchecked_advise_range(
+                memmap2::UncheckedAdvice::DontNeed,
+                range.start,
+                range.len(),
+            )
         });
         #[cfg(not(unix))]
         drop(range);
@@ -97,7 +101,11 @@ mod bus {
     }
 
     static SLOTS: [Slot; MOST_MAPS] = [const {
-        Slot { start: AtomicUsize::new(0), length: AtomicUsize::new(0), faulted: AtomicBool::new(false) }
+        Slot {
+            start: AtomicUsize::new(0),
+            length: AtomicUsize::new(0),
+            faulted: AtomicBool::new(false),
+        }
     }; MOST_MAPS];
     static PREVIOUS: OnceLock<sigaction> = OnceLock::new();
 
@@ -107,7 +115,9 @@ mod bus {
         pub fn new(bytes: &[u8]) -> Option<Self> {
             PREVIOUS.get_or_init(install);
             let claim = |slot: &&Slot| {
-                slot.start.compare_exchange(0, bytes.as_ptr() as usize, SeqCst, SeqCst).is_ok()
+                slot.start
+                    .compare_exchange(0, bytes.as_ptr() as usize, SeqCst, SeqCst)
+                    .is_ok()
             };
             let slot = SLOTS.iter().find(claim)?;
             slot.faulted.store(false, SeqCst);
@@ -156,7 +166,11 @@ mod bus {
                 }
             }
             // Not ours: the access runs again and faults into the earlier handler.
-            sigaction(signal, PREVIOUS.get().unwrap_or(&std::mem::zeroed()), std::ptr::null_mut());
+            sigaction(
+                signal,
+                PREVIOUS.get().unwrap_or(&std::mem::zeroed()),
+                std::ptr::null_mut(),
+            );
         }
     }
 }

@@ -53,17 +53,27 @@ impl<'a> Source<'a> {
     pub fn slice(bytes: &'a [u8]) -> Self {
         Self {
             store: Store::Whole(Whole::Slice(bytes)),
-            watch: Watch { size: Some(bytes.len() as u64), ..Watch::default() },
+            watch: Watch {
+                size: Some(bytes.len() as u64),
+                ..Watch::default()
+            },
         }
     }
 
     pub fn stream(reader: impl Read + Send + 'a) -> Self {
-        Self { store: Store::Stream(Stream::counting(reader)), watch: Watch::default() }
+        Self {
+            store: Store::Stream(Stream::counting(reader)),
+            watch: Watch::default(),
+        }
     }
 
     pub fn stdin() -> Result<Self, GridError> {
         #[cfg(unix)]
-        return Self::file(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?.into());
+        return Self::file(
+            std::os::fd::AsFd::as_fd(&io::stdin())
+                .try_clone_to_owned()?
+                .into(),
+        );
         #[cfg(not(unix))]
         Ok(Self::stream(io::stdin()))
     }
@@ -116,7 +126,11 @@ impl<'a> Source<'a> {
 
     /// The bytes that a stream has read, before any decompression.
     pub fn consumed(&self) -> Option<u64> {
-        if let Store::Stream(stream) = &self.store { Some(stream.consumed.load(Relaxed)) } else { None }
+        if let Store::Stream(stream) = &self.store {
+            Some(stream.consumed.load(Relaxed))
+        } else {
+            None
+        }
     }
 
     /// Lets go of the first `length` bytes, and returns by how much that moves the offsets of the rest.
@@ -138,7 +152,9 @@ impl<'a> Source<'a> {
 
 impl Watch {
     pub fn verify(&self, whole: Option<&Whole<'_>>) -> Result<(), GridError> {
-        let Some((file, modified)) = &self.file else { return Ok(()) };
+        let Some((file, modified)) = &self.file else {
+            return Ok(());
+        };
         let now = file.metadata()?;
         let faulted = matches!(whole, Some(Whole::Map(map)) if map.faulted());
         if faulted || Some(now.len()) != self.size || now.modified().ok() != *modified {
@@ -176,7 +192,12 @@ impl<'a> Stream<'a> {
             return Ok(());
         }
         reserve(&mut self.window, wanted)?;
-        self.ended = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.window)? < wanted;
+        self.ended = self
+            .reader
+            .by_ref()
+            .take(wanted as u64)
+            .read_to_end(&mut self.window)?
+            < wanted;
         Ok(())
     }
 
@@ -192,7 +213,9 @@ impl<'a> Stream<'a> {
 fn reserve(bytes: &mut Vec<u8>, more: usize) -> Result<(), GridError> {
     let size = (bytes.len() + more).div_ceil(1 << 20);
     bytes.try_reserve(more).map_err(|_| {
-        GridError::Limit(format!("cannot get {size} MiB of memory to hold a few lines of the input"))
+        GridError::Limit(format!(
+            "cannot get {size} MiB of memory to hold a few lines of the input"
+        ))
     })
 }
 
@@ -200,6 +223,8 @@ struct Counted<R>(R, Arc<AtomicU64>);
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
+        self.0
+            .read(buffer)
+            .inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
     }
 }

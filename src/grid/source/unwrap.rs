@@ -20,7 +20,10 @@ impl<'a> Source<'a> {
         self.wrap(|compressed| {
             let compressed = BufReader::with_capacity(READ_BUFFER, compressed);
             Ok(match name {
-                "gzip" => Box::new(Named(flate2::bufread::MultiGzDecoder::new(compressed), name)),
+                "gzip" => Box::new(Named(
+                    flate2::bufread::MultiGzDecoder::new(compressed),
+                    name,
+                )),
                 _ => Box::new(Named(zstd::Decoder::with_buffer(compressed)?, name)),
             })
         })?;
@@ -28,11 +31,15 @@ impl<'a> Source<'a> {
     }
 
     /// Follows a byte order mark. Returns the encoding's name and where the text starts.
-    pub(in crate::grid) fn decode_text(&mut self) -> Result<(Option<&'static str>, usize), GridError> {
+    pub(in crate::grid) fn decode_text(
+        &mut self,
+    ) -> Result<(Option<&'static str>, usize), GridError> {
         match encoding_rs::Encoding::for_bom(self.head(3)?) {
             None => Ok((None, 0)),
             // UTF-8 needs no decoding, and so stays mapped.
-            Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => Ok((Some(encoding.name()), mark)),
+            Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => {
+                Ok((Some(encoding.name()), mark))
+            }
             Some((encoding, _)) => {
                 self.wrap(|bytes| Ok(Box::new(encoding_rs_io::DecodeReaderBytes::new(bytes))))?;
                 Ok((Some(encoding.name()), 0))
@@ -41,16 +48,22 @@ impl<'a> Source<'a> {
     }
 
     fn wrap(&mut self, decoder: impl FnOnce(Bytes<'a>) -> io::Result<Bytes<'a>>) -> io::Result<()> {
-        let inner =
-            match (std::mem::replace(&mut self.store, Store::Whole(Whole::Slice(&[]))), &self.watch.file) {
-                (Store::Stream(stream), _) => stream,
-                (Store::Whole(Whole::Slice(bytes)), _) => Stream::counting(bytes),
-                (Store::Whole(Whole::Map(_)), Some((file, _))) => Stream::counting(file.try_clone()?),
-                (Store::Whole(Whole::Map(_)), None) => unreachable!("a map comes from a watched file"),
-            };
+        let inner = match (
+            std::mem::replace(&mut self.store, Store::Whole(Whole::Slice(&[]))),
+            &self.watch.file,
+        ) {
+            (Store::Stream(stream), _) => stream,
+            (Store::Whole(Whole::Slice(bytes)), _) => Stream::counting(bytes),
+            (Store::Whole(Whole::Map(_)), Some((file, _))) => Stream::counting(file.try_clone()?),
+            (Store::Whole(Whole::Map(_)), None) => unreachable!("a map comes from a watched file"),
+        };
         let reader = decoder(Box::new(Cursor::new(inner.window).chain(inner.reader)))?;
-        self.store =
-            Store::Stream(Stream { reader, window: Vec::new(), ended: false, consumed: inner.consumed });
+        self.store = Store::Stream(Stream {
+            reader,
+            window: Vec::new(),
+            ended: false,
+            consumed: inner.consumed,
+        });
         self.watch.unmapped = false;
         Ok(())
     }
@@ -66,7 +79,10 @@ impl<R: Read> Read for Named<R> {
             io::ErrorKind::UnexpectedEof => {
                 io::Error::new(error.kind(), format!("the {} data is cut short", self.1))
             }
-            kind => io::Error::new(kind, format!("cannot decompress the {} data: {error}", self.1)),
+            kind => io::Error::new(
+                kind,
+                format!("cannot decompress the {} data: {error}", self.1),
+            ),
         })
     }
 }

@@ -32,8 +32,16 @@ pub(super) struct Alphabet {
 impl Alphabet {
     pub fn new(dialect: &Dialect, numbered: bool) -> Self {
         Self {
-            separator: if let Separator::Byte(separator) = dialect.separator { separator } else { b' ' },
-            row_ends: if let Rows::Brackets { close, .. } = dialect.rows { [close; 2] } else { *b"\n\r" },
+            separator: if let Separator::Byte(separator) = dialect.separator {
+                separator
+            } else {
+                b' '
+            },
+            row_ends: if let Rows::Brackets { close, .. } = dialect.rows {
+                [close; 2]
+            } else {
+                *b"\n\r"
+            },
             runs: dialect.separator == Separator::Blanks,
             bracketed: dialect.is_bracketed(),
             prefixed: dialect.is_bracketed() || (dialect.labels > 0 && !numbered),
@@ -68,7 +76,8 @@ pub(super) fn equal<S: Simd>(text: u8x64<S>, byte: u8) -> u64 {
 impl Block {
     #[inline(always)]
     pub fn new<S: Simd>(text: u8x64<S>, alphabet: Alphabet) -> Option<Self> {
-        let row_ends = (text.simd_eq(alphabet.row_ends[0]) | text.simd_eq(alphabet.row_ends[1])).to_bitmask();
+        let row_ends =
+            (text.simd_eq(alphabet.row_ends[0]) | text.simd_eq(alphabet.row_ends[1])).to_bitmask();
         let separators = equal(text, alphabet.separator);
         let mut terminators = separators | row_ends;
         if alphabet.prefixed && row_ends != 0 {
@@ -98,7 +107,12 @@ impl Block {
         let blanks = blanks.to_bitmask() & !terminators;
         let tokens = live & !(terminators | blanks);
         let ends = !tokens & (tokens << 1);
-        let mut block = Self { others: tokens & !digits, starts: tokens & !(tokens << 1), ends, ..plain };
+        let mut block = Self {
+            others: tokens & !digits,
+            starts: tokens & !(tokens << 1),
+            ends,
+            ..plain
+        };
         if !alphabet.runs {
             let after_tokens = blanks.wrapping_add(ends) & !blanks;
             let empty = terminators & !after_tokens;
@@ -113,8 +127,10 @@ impl Block {
     /// Whether there is nothing but digits, the missing cells at `missing`, and one terminator after each.
     #[inline(always)]
     pub fn is_plain(&self, missing: u64) -> bool {
-        let fields = (self.starts | self.empties).count_ones() + (self.digits | self.others).count_ones();
-        fields as usize == self.length && self.others & !(missing & self.starts).wrapping_mul(0b1111) == 0
+        let fields =
+            (self.starts | self.empties).count_ones() + (self.digits | self.others).count_ones();
+        fields as usize == self.length
+            && self.others & !(missing & self.starts).wrapping_mul(0b1111) == 0
     }
 
     /// Forgets the first token of each row, if all are digits, quoted or not.
@@ -122,7 +138,11 @@ impl Block {
     pub fn drop_numbers<S: Simd>(&mut self, text: u8x64<S>, starts_row: bool) -> Option<()> {
         let live = u64::MAX >> (BLOCK - self.length);
         let firsts = (self.row_ends << 1 | u64::from(starts_row)) & live & !self.row_ends;
-        let quotes = if self.others == 0 { 0 } else { equal(text, b'"') };
+        let quotes = if self.others == 0 {
+            0
+        } else {
+            equal(text, b'"')
+        };
         let opening = firsts & quotes;
         let closing = self.digits.wrapping_add(opening << 1) & !self.digits;
         let tokens = self.digits | self.others;
@@ -131,21 +151,35 @@ impl Block {
             | (closing & !quotes)
             | ((labels & !self.digits) ^ (opening | closing))
             | (opening << 1 & closing);
-        (self.digits, self.others, self.starts) =
-            (self.digits & !labels, self.others & !labels, self.starts & !labels);
+        (self.digits, self.others, self.starts) = (
+            self.digits & !labels,
+            self.others & !labels,
+            self.starts & !labels,
+        );
         (doubtful == 0).then_some(())
     }
 
     /// The block within its quotes, if each quote pairs with another at the far end of a token.
     #[inline(always)]
     pub fn unquoted(&self, quotes: u64) -> Option<Self> {
-        let (opening, closing, tokens) =
-            (quotes & self.starts, quotes & (self.ends >> 1), self.digits | self.others);
+        let (opening, closing, tokens) = (
+            quotes & self.starts,
+            quotes & (self.ends >> 1),
+            self.digits | self.others,
+        );
         let unpaired = (quotes ^ opening ^ closing)
             | ((tokens.wrapping_add(opening) & !tokens) ^ (closing << 1))
             | (opening << 1 & closing);
-        let (starts, ends) = (self.starts ^ opening ^ (opening << 1), self.ends ^ (closing << 1) ^ closing);
-        (unpaired == 0).then_some(Self { others: self.others ^ quotes, starts, ends, ..*self })
+        let (starts, ends) = (
+            self.starts ^ opening ^ (opening << 1),
+            self.ends ^ (closing << 1) ^ closing,
+        );
+        (unpaired == 0).then_some(Self {
+            others: self.others ^ quotes,
+            starts,
+            ends,
+            ..*self
+        })
     }
 
     /// The starts of the tokens that are exactly `word`, and all their bytes. It has 2 to 4 bytes.
@@ -169,8 +203,9 @@ impl Block {
         let after = zeros.wrapping_add(points << 1) & !zeros;
         let commas = equal(text, b',') & points;
         let may_group = if alphabet.dot_groups { points } else { commas };
-        let doubtful =
-            (after & !self.ends) | (points & !(self.digits << 1)) | (after & (may_group << 4 | commas << 1));
+        let doubtful = (after & !self.ends)
+            | (points & !(self.digits << 1))
+            | (after & (may_group << 4 | commas << 1));
         (doubtful == 0).then_some(after.wrapping_sub(points))
     }
 }

@@ -27,13 +27,17 @@ impl Flaw {
                 "has a mark that may group thousands; save the numbers without grouping or decimals"
             }
             Self::SpreadsheetError => "is a spreadsheet error; fix the cell, or leave it empty",
-            Self::Elision => "means that cells were left out; save the whole array, as numpy.save does",
+            Self::Elision => {
+                "means that cells were left out; save the whole array, as numpy.save does"
+            }
         };
         format!("{} {problem}", excerpt(field))
     }
 }
 
-const MISSING_WORDS: [&[u8]; 8] = [b"", b"NA", b"N/A", b"#N/A", b"<NA>", b"NaN", b"None", b"null"];
+const MISSING_WORDS: [&[u8]; 8] = [
+    b"", b"NA", b"N/A", b"#N/A", b"<NA>", b"NaN", b"None", b"null",
+];
 
 /// Reads a field. `dot_groups` says that a dot may group thousands, as it does among semicolons.
 pub(in crate::grid) fn parse(field: &[u8], dot_groups: bool) -> Result<Option<i64>, Flaw> {
@@ -51,7 +55,11 @@ pub(in crate::grid) fn parse(field: &[u8], dot_groups: bool) -> Result<Option<i6
     }
     let is = |word: &[u8]| unsigned.eq_ignore_ascii_case(word);
     // C's printf writes `-nan`.
-    if is(b"nan") || MISSING_WORDS.iter().any(|word| text.eq_ignore_ascii_case(word)) {
+    if is(b"nan")
+        || MISSING_WORDS
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word))
+    {
         return Ok(None);
     }
     Err(match text {
@@ -92,7 +100,11 @@ pub(super) fn is_spreadsheet_error(text: &[u8]) -> bool {
 }
 
 pub(in crate::grid) fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().position(|c| !c.is_ascii_digit()).unwrap_or(text.len()))
+    text.split_at(
+        text.iter()
+            .position(|c| !c.is_ascii_digit())
+            .unwrap_or(text.len()),
+    )
 }
 
 fn magnitude(text: &[u8], dot_groups: bool) -> Result<u64, Flaw> {
@@ -111,13 +123,20 @@ fn magnitude(text: &[u8], dot_groups: bool) -> Result<u64, Flaw> {
         }
         [] => 0,
         [b'e' | b'E', exponent @ ..] => parse_exponent(exponent).ok_or(Flaw::Text)?,
-        _ => return Err(if is_grouped(text) { Flaw::Grouped } else { Flaw::Text }),
+        _ => {
+            return Err(if is_grouped(text) {
+                Flaw::Grouped
+            } else {
+                Flaw::Text
+            });
+        }
     };
     let point = whole.len() as i64 + exponent;
     let mut value = Some(0u64);
     for (place, &digit) in whole.iter().chain(fraction).enumerate() {
         if (place as i64) < point {
-            value = value.and_then(|value| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')));
+            value =
+                value.and_then(|value| value.checked_mul(10)?.checked_add(u64::from(digit - b'0')));
         } else if digit != b'0' {
             return Err(Flaw::Fraction);
         }
@@ -129,9 +148,19 @@ fn magnitude(text: &[u8], dot_groups: bool) -> Result<u64, Flaw> {
 }
 
 fn parse_exponent(text: &[u8]) -> Option<i64> {
-    let (digits, rest) = split_digits(text.strip_prefix(b"+").or(text.strip_prefix(b"-")).unwrap_or(text));
-    let size = digits.iter().fold(0, |size: i64, digit| (size * 10 + i64::from(digit - b'0')).min(1 << 40));
-    (rest.is_empty() && !digits.is_empty()).then_some(if text.starts_with(b"-") { -size } else { size })
+    let (digits, rest) = split_digits(
+        text.strip_prefix(b"+")
+            .or(text.strip_prefix(b"-"))
+            .unwrap_or(text),
+    );
+    let size = digits.iter().fold(0, |size: i64, digit| {
+        (size * 10 + i64::from(digit - b'0')).min(1 << 40)
+    });
+    (rest.is_empty() && !digits.is_empty()).then_some(if text.starts_with(b"-") {
+        -size
+    } else {
+        size
+    })
 }
 
 /// `1,000,000`, `1.000,0`, `1 000` or `1'000`: up to three digits, a mark, then exactly three.
@@ -153,7 +182,8 @@ mod tests {
     #[test]
     fn spellings_of_integers() {
         for text in [
-            "4", "+4", " 4 ", "\"4\"", "004", "4.", "4.0", "4,0", "4.000", "4e0", "0.4e1", ".4E+01", "400e-2",
+            "4", "+4", " 4 ", "\"4\"", "004", "4.", "4.0", "4,0", "4.000", "4e0", "0.4e1",
+            ".4E+01", "400e-2",
         ] {
             assert_eq!(parse(text.as_bytes(), false), Ok(Some(4)), "{text}");
         }
@@ -168,7 +198,9 @@ mod tests {
         ] {
             assert_eq!(parse(text.as_bytes(), true), Ok(Some(value)), "{text}");
         }
-        for text in ["", "\"\"", "na", "N/A", "#n/a", "<NA>", "NAN", "-nan", "None", "NULL"] {
+        for text in [
+            "", "\"\"", "na", "N/A", "#n/a", "<NA>", "NAN", "-nan", "None", "NULL",
+        ] {
             assert_eq!(parse(text.as_bytes(), false), Ok(None), "{text}");
         }
     }
@@ -178,16 +210,46 @@ mod tests {
         let cases = [
             (
                 Flaw::Text,
-                &["l", "4x", "-", "--4", "\"2\"3", "4,", "1e", "1e+", "0x10", "4 3", ".", "-NA"][..],
+                &[
+                    "l", "4x", "-", "--4", "\"2\"3", "4,", "1e", "1e+", "0x10", "4 3", ".", "-NA",
+                ][..],
             ),
-            (Flaw::Fraction, &["7.5", "1e-1", "4.000000000000000001", "4,5"]),
-            (Flaw::OutOfRange, &["9223372036854775808", "-9223372036854775809", "1e19", "1e400", "-inf"]),
-            (Flaw::Grouped, &["1,000", "1.000", "12.500", "1,000,000", "1 000", "1'000", "1,000.0"]),
-            (Flaw::SpreadsheetError, &["#DIV/0!", "#NAME?", "#WERT!", "#####"]),
+            (
+                Flaw::Fraction,
+                &["7.5", "1e-1", "4.000000000000000001", "4,5"],
+            ),
+            (
+                Flaw::OutOfRange,
+                &[
+                    "9223372036854775808",
+                    "-9223372036854775809",
+                    "1e19",
+                    "1e400",
+                    "-inf",
+                ],
+            ),
+            (
+                Flaw::Grouped,
+                &[
+                    "1,000",
+                    "1.000",
+                    "12.500",
+                    "1,000,000",
+                    "1 000",
+                    "1'000",
+                    "1,000.0",
+                ],
+            ),
+            (
+                Flaw::SpreadsheetError,
+                &["#DIV/0!", "#NAME?", "#WERT!", "#####"],
+            ),
             (Flaw::Elision, &["..."]),
         ];
         for (flaw, texts) in cases {
-            texts.iter().for_each(|text| assert_eq!(parse(text.as_bytes(), true), Err(flaw), "{text}"));
+            texts
+                .iter()
+                .for_each(|text| assert_eq!(parse(text.as_bytes(), true), Err(flaw), "{text}"));
         }
     }
 }

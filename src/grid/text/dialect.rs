@@ -70,7 +70,8 @@ pub(in crate::grid) fn find_line_end(bytes: &[u8]) -> Option<usize> {
 
 /// How many lines end in `bytes[..end]`, with LF, CRLF or CR.
 pub(in crate::grid) fn count_lines(bytes: &[u8], end: usize) -> u64 {
-    let lone_returns = memchr_iter(b'\r', &bytes[..end]).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+    let lone_returns =
+        memchr_iter(b'\r', &bytes[..end]).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
     (memchr_iter(b'\n', &bytes[..end]).count() + lone_returns.count()) as u64
 }
 
@@ -91,7 +92,11 @@ impl Dialect {
     }
 
     pub fn flattened(self) -> Self {
-        Self { flat: true, trailing_separator: true, ..self }
+        Self {
+            flat: true,
+            trailing_separator: true,
+            ..self
+        }
     }
 
     /// Whether a line is a row, and so may be one of bare separators.
@@ -143,7 +148,9 @@ impl Dialect {
     /// Skips what may stand between two rows in brackets.
     #[inline(always)]
     pub fn skip_joint(&self, bytes: &[u8], from: usize) -> usize {
-        let joint = bytes[from..].iter().position(|&byte| byte != b',' && !self.is_blank(byte));
+        let joint = bytes[from..]
+            .iter()
+            .position(|&byte| byte != b',' && !self.is_blank(byte));
         joint.map_or(bytes.len(), |joint| from + joint)
     }
 
@@ -158,11 +165,18 @@ impl Dialect {
             return false;
         }
         let ends = |&byte: &u8| self.separates(byte) || self.is_blank(byte) || is_line_end(byte);
-        let (word, rest) = text.split_at(text.iter().take(32).position(ends).unwrap_or(text.len().min(32)));
+        let (word, rest) = text.split_at(
+            text.iter()
+                .take(32)
+                .position(ends)
+                .unwrap_or(text.len().min(32)),
+        );
         // A rule of hashes is a comment, unless cells follow as they do a spreadsheet's `####`.
-        let rule =
-            word.ends_with(b"#") && !matches!(rest, [next, ..] if self.separator == Separator::Byte(*next));
-        rule || !(word.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(b"#N/A"))
+        let rule = word.ends_with(b"#")
+            && !matches!(rest, [next, ..] if self.separator == Separator::Byte(*next));
+        rule || !(word
+            .get(..4)
+            .is_some_and(|start| start.eq_ignore_ascii_case(b"#N/A"))
             || cell::is_spreadsheet_error(word))
     }
 
@@ -177,9 +191,16 @@ impl Dialect {
     pub fn field<'a>(&self, bytes: &'a [u8], from: usize, number: usize) -> Field<'a> {
         let start = self.skip_blanks(bytes, from);
         let field = |stop: usize, end, next| {
-            let length =
-                bytes[start..stop].iter().rposition(|&byte| !self.is_blank(byte)).map_or(0, |last| last + 1);
-            Field { text: &bytes[start..start + length], start, end, next }
+            let length = bytes[start..stop]
+                .iter()
+                .rposition(|&byte| !self.is_blank(byte))
+                .map_or(0, |last| last + 1);
+            Field {
+                text: &bytes[start..start + length],
+                start,
+                end,
+                next,
+            }
         };
         let (mut quoted, may_quote) = (false, bytes.get(start) == Some(&b'"'));
         for (at, &byte) in bytes.iter().enumerate().skip(start) {
@@ -199,7 +220,11 @@ impl Dialect {
             } else if self.separates(byte) {
                 return field(at, End::Separator, at + 1);
             } else if byte == b'#' {
-                let after_blank = if at > 0 { self.is_blank(bytes[at - 1]) } else { self.separates(b' ') };
+                let after_blank = if at > 0 {
+                    self.is_blank(bytes[at - 1])
+                } else {
+                    self.separates(b' ')
+                };
                 if ((number == 0 && at == start) || (after_blank && number >= self.labels))
                     && self.starts_comment(&bytes[at..])
                 {
@@ -207,7 +232,15 @@ impl Dialect {
                 }
             }
         }
-        field(bytes.len(), if quoted { End::UnclosedQuote } else { End::Input }, bytes.len())
+        field(
+            bytes.len(),
+            if quoted {
+                End::UnclosedQuote
+            } else {
+                End::Input
+            },
+            bytes.len(),
+        )
     }
 
     /// The fields of one row. Between blanks there is no empty field.
@@ -225,10 +258,16 @@ impl Dialect {
     /// How many fields a row has, at memory speed unless it has quotes or a comment.
     pub fn count_fields(&self, row: &[u8]) -> usize {
         let quick = |piece: &[u8]| {
-            memchr2(b'"', b'#', piece).is_none().then(|| match self.separator {
-                Separator::Byte(separator) => memchr_iter(separator, piece).count(),
-                _ => piece.iter().zip(&piece[1..]).filter(|&(&a, &b)| (a <= b' ') & (b > b' ')).count(),
-            })
+            memchr2(b'"', b'#', piece)
+                .is_none()
+                .then(|| match self.separator {
+                    Separator::Byte(separator) => memchr_iter(separator, piece).count(),
+                    _ => piece
+                        .iter()
+                        .zip(&piece[1..])
+                        .filter(|&(&a, &b)| (a <= b' ') & (b > b' '))
+                        .count(),
+                })
         };
         // Pieces stay in cache for both passes. Words are found by pairs, so their pieces overlap.
         let (overlap, first) = match self.separator {
@@ -236,8 +275,9 @@ impl Dialect {
             Separator::Byte(_) => (0, 1),
             Separator::Blanks => (1, usize::from(row.first().is_some_and(|&byte| byte > b' '))),
         };
-        let pieces =
-            (0..row.len()).step_by(1 << 16).map(|at| &row[at..row.len().min(at + (1 << 16) + overlap)]);
+        let pieces = (0..row.len())
+            .step_by(1 << 16)
+            .map(|at| &row[at..row.len().min(at + (1 << 16) + overlap)]);
         pieces
             .map(quick)
             .sum::<Option<usize>>()
@@ -246,8 +286,12 @@ impl Dialect {
 
     /// Whether a line holds separators and nothing else.
     pub fn is_bare(&self, line: &[u8]) -> bool {
-        let Separator::Byte(separator) = self.separator else { return false };
-        self.fields(line).all(|field| cell::unquote(field).is_empty()) && memchr(separator, line).is_some()
+        let Separator::Byte(separator) = self.separator else {
+            return false;
+        };
+        self.fields(line)
+            .all(|field| cell::unquote(field).is_empty())
+            && memchr(separator, line).is_some()
     }
 
     /// The first offset after `from` at which a row or a line may start, if `bytes` shows one.
@@ -255,12 +299,17 @@ impl Dialect {
         let rest = bytes.get(from..)?;
         let Rows::Brackets { open, close, .. } = self.rows else {
             let end = from + find_line_end(rest)?;
-            return Some(end + 1 + usize::from(bytes[end] == b'\r' && *bytes.get(end + 1)? == b'\n'));
+            return Some(
+                end + 1 + usize::from(bytes[end] == b'\r' && *bytes.get(end + 1)? == b'\n'),
+            );
         };
         // The last row has no boundary after it, which keeps the closing brackets in one chunk.
         let row_follows = |&after: &usize| bytes.get(self.skip_joint(bytes, after)) == Some(&open);
         let closes_grid = |at: usize| {
-            bytes[..at].iter().rfind(|&&byte| byte != b',' && !self.is_blank(byte)) == Some(&close)
+            bytes[..at]
+                .iter()
+                .rfind(|&&byte| byte != b',' && !self.is_blank(byte))
+                == Some(&close)
         };
         memchr_iter(close, rest)
             .map(|at| from + at + 1)
@@ -278,9 +327,13 @@ impl Dialect {
 
     /// A place to cut near `target`: a boundary within `slack` of it, or else between two fields.
     pub fn cut_near(&self, bytes: &[u8], target: usize, slack: usize) -> Option<usize> {
-        let (from, window) = (target.saturating_sub(slack), bytes.get(..target + 2 * slack)?);
-        if let Some(boundary) =
-            self.next_boundary(window, target).or_else(|| self.next_boundary(window, from))
+        let (from, window) = (
+            target.saturating_sub(slack),
+            bytes.get(..target + 2 * slack)?,
+        );
+        if let Some(boundary) = self
+            .next_boundary(window, target)
+            .or_else(|| self.next_boundary(window, from))
         {
             return Some(boundary);
         }
@@ -289,21 +342,29 @@ impl Dialect {
         let parts = |at: &usize| match self.separator {
             Separator::Digits => bytes[at - 1].is_ascii_digit() && bytes[*at].is_ascii_digit(),
             _ if quotes && bytes[*at] != b'"' && bytes[at.saturating_sub(2)] != b'"' => false,
-            _ => self.separates(bytes[at - 1]) && !self.is_blank(bytes[*at]) && !self.ends_row(bytes[*at]),
+            _ => {
+                self.separates(bytes[at - 1])
+                    && !self.is_blank(bytes[*at])
+                    && !self.ends_row(bytes[*at])
+            }
         };
-        (target.max(1)..bytes.len()).find(|at| parts(at) || (!self.is_bracketed() && bytes[at - 1] == b'\n'))
+        (target.max(1)..bytes.len())
+            .find(|at| parts(at) || (!self.is_bracketed() && bytes[at - 1] == b'\n'))
     }
 
     /// Whether `lines` has no row, other than of bare separators.
     pub fn has_only_bare_rows(&self, lines: &[u8]) -> bool {
-        lines.split(|&byte| is_line_end(byte)).all(|line| !self.starts_row(line) || self.is_bare(line))
+        lines
+            .split(|&byte| is_line_end(byte))
+            .all(|line| !self.starts_row(line) || self.is_bare(line))
     }
 
     /// How many rows of bare separators end `lines`.
     pub fn bare_rows_at_end(&self, mut lines: &[u8]) -> usize {
         let mut count = 0;
         while self.has_row_per_line() && !lines.is_empty() {
-            let start = memchr::memrchr2(b'\n', b'\r', &lines[..lines.len() - 1]).map_or(0, |end| end + 1);
+            let start =
+                memchr::memrchr2(b'\n', b'\r', &lines[..lines.len() - 1]).map_or(0, |end| end + 1);
             let line;
             (lines, line) = lines.split_at(start);
             match (self.starts_row(line), self.is_bare(line)) {

@@ -44,7 +44,10 @@ enum Place {
 
 impl State {
     /// A guess for text that starts within a row, to be checked by [`TextReader::resolve`].
-    pub const ADRIFT: Self = Self { field: ADRIFT, place: Place::Row };
+    pub const ADRIFT: Self = Self {
+        field: ADRIFT,
+        place: Place::Row,
+    };
 }
 
 pub(super) struct TextReader<'a> {
@@ -105,13 +108,21 @@ impl<'a> TextReader<'a> {
                 && self.is_among_cells()
             {
                 let refused = vector::read(level, self, enough, out)?;
-                strict_until = if refused { self.at + block::BLOCK } else { self.at };
+                strict_until = if refused {
+                    self.at + block::BLOCK
+                } else {
+                    self.at
+                };
             }
             while self.at < strict_until.min(bytes.len()) {
                 self.step(out)?;
             }
         }
-        if self.at == bytes.len() { self.finish(out) } else { Ok(()) }
+        if self.at == bytes.len() {
+            self.finish(out)
+        } else {
+            Ok(())
+        }
     }
 
     fn is_among_cells(&self) -> bool {
@@ -123,11 +134,18 @@ impl<'a> TextReader<'a> {
 
     /// The most fields that the present row may have.
     fn field_limit(&self) -> usize {
-        if self.state.field >= ADRIFT || self.dialect.flat { usize::MAX } else { self.fields }
+        if self.state.field >= ADRIFT || self.dialect.flat {
+            usize::MAX
+        } else {
+            self.fields
+        }
     }
 
     pub fn drift(&self) -> Drift {
-        Drift { lead: self.lead, end: self.state }
+        Drift {
+            lead: self.lead,
+            end: self.state,
+        }
     }
 
     /// The true state after text that was read on a guess, if that fits the true state before it,

@@ -37,7 +37,9 @@ pub(super) fn masked<S: Simd>(simd: S, mask: u64, bytes: u8x64<S>) -> u8x64<S> {
 #[inline(always)]
 pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u8; BLOCK]) {
     if S::u8s::LEN == BLOCK {
-        return values.compress(mask8x64::from_bitmask(simd, chosen)).store_slice(out);
+        return values
+            .compress(mask8x64::from_bitmask(simd, chosen))
+            .store_slice(out);
     }
     // Eight bytes at a time: overlapping stores join the pieces for free.
     let mut at = 0;
@@ -45,7 +47,10 @@ pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u
         let [low, high] = ((chosen >> (16 * quarter)) as u16).to_le_bytes();
         let order = u64x2::load_array(
             simd,
-            [PACKING[usize::from(low)], PACKING[usize::from(high)] | 0x0808_0808_0808_0808],
+            [
+                PACKING[usize::from(low)],
+                PACKING[usize::from(high)] | 0x0808_0808_0808_0808,
+            ],
         );
         let bytes = u8x16::from_slice(simd, &values.as_slice()[16 * quarter..][..16]);
         let packed = bytes.swizzle_dyn_within_blocks(order.to_bytes()).to_array();
@@ -59,7 +64,12 @@ pub(super) fn pack<S: Simd>(simd: S, values: u8x64<S>, chosen: u64, out: &mut [u
 /// As [`pack`], for a 1 at each bit of `flagged` and a 0 elsewhere.
 #[inline(always)]
 pub(super) fn pack_flags<S: Simd>(simd: S, flagged: u64, chosen: u64, out: &mut [u8; BLOCK]) {
-    pack(simd, masked(simd, flagged, u8x64::splat(simd, 1)), chosen, out);
+    pack(
+        simd,
+        masked(simd, flagged, u8x64::splat(simd, 1)),
+        chosen,
+        out,
+    );
 }
 
 /// For each byte, the positions of its set bits.
@@ -94,7 +104,9 @@ pub(super) fn integer(text: &[u8], mut at: usize, count: usize) -> Option<i64> {
     if count > 8 {
         at += first;
         for _ in 0..(count - first) / 8 {
-            value = value.checked_mul(100_000_000)?.checked_add(leading_digits(word(text, at)?, 8))?;
+            value = value
+                .checked_mul(100_000_000)?
+                .checked_add(leading_digits(word(text, at)?, 8))?;
             at += 8;
         }
     }
@@ -107,9 +119,17 @@ pub(super) fn gather<S: Simd>(simd: S, text: u8x64<S>, digits: u64, lasts: u64, 
     let index = u8x64::from_fn(simd, |lane| lane as u8);
     let firsts = index.compress(mask8x64::from_bitmask(simd, digits & !(digits << 1)));
     let ends = index.compress(mask8x64::from_bitmask(simd, lasts));
-    let signs = text.shift_elements_right::<1>(0).swizzle_dyn(firsts).simd_eq(b'-').to_bitmask();
+    let signs = text
+        .shift_elements_right::<1>(0)
+        .swizzle_dyn(firsts)
+        .simd_eq(b'-')
+        .to_bitmask();
     let values = text - b'0';
-    for (round, out) in out.chunks_exact_mut(16).take(lasts.count_ones().div_ceil(16) as usize).enumerate() {
+    for (round, out) in out
+        .chunks_exact_mut(16)
+        .take(lasts.count_ones().div_ceil(16) as usize)
+        .enumerate()
+    {
         // Each number gets four bytes for its last four digits, and four for those before.
         let number = u8x64::from_fn(simd, |lane| (lane / 4) as u8) + 16 * round as u8;
         let (first, last) = (firsts.swizzle_dyn(number), ends.swizzle_dyn(number));
@@ -130,7 +150,11 @@ fn four_digits<S: Simd>(
     reach: u8x64<S>,
     back: u8x64<S>,
 ) -> fearless_simd::i32x16<S> {
-    let digits = back.simd_le(reach).select(values.swizzle_dyn(last - back), u8x64::splat(simd, 0));
+    let digits = back
+        .simd_le(reach)
+        .select(values.swizzle_dyn(last - back), u8x64::splat(simd, 0));
     let pairs = (digits.bitcast::<u16x32<S>>() * (10 << 8 | 1)) >> 8;
-    pairs.bitcast::<i16x32<S>>().pairwise_dot_product(i16x32::from_fn(simd, |lane| [100, 1][lane % 2]))
+    pairs
+        .bitcast::<i16x32<S>>()
+        .pairwise_dot_product(i16x32::from_fn(simd, |lane| [100, 1][lane % 2]))
 }

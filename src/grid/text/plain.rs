@@ -40,10 +40,16 @@ pub(super) fn single_digits<S: Simd>(
     from: Cursor,
 ) -> Cursor {
     let pattern = u16::from_le_bytes([b'0', shape.separator]);
-    let (texts, cells) =
-        (bytes[from.at..].as_chunks::<{ 2 * BLOCK }>().0, cells[from.count..].as_chunks_mut::<BLOCK>().0);
+    let (texts, cells) = (
+        bytes[from.at..].as_chunks::<{ 2 * BLOCK }>().0,
+        cells[from.count..].as_chunks_mut::<BLOCK>().0,
+    );
     let mut count = 0;
-    for (text, cells) in texts.iter().zip(cells).take((shape.field_limit - from.field) / BLOCK) {
+    for (text, cells) in texts
+        .iter()
+        .zip(cells)
+        .take((shape.field_limit - from.field) / BLOCK)
+    {
         prefetch(simd, text, 0);
         prefetch(simd, text, BLOCK);
         let low = u8x64::from_slice(simd, &text[..BLOCK]).bitcast::<u16x32<S>>() - pattern;
@@ -54,7 +60,11 @@ pub(super) fn single_digits<S: Simd>(
         low.relaxed_narrow(high).store_slice(cells);
         count += BLOCK;
     }
-    Cursor { at: from.at + 2 * count, field: from.field + count, count: from.count + count }
+    Cursor {
+        at: from.at + 2 * count,
+        field: from.field + count,
+        count: from.count + count,
+    }
 }
 
 /// Reads numbers of one to three digits. With `GAPS`, also empty fields and `word`, as missing cells.
@@ -68,42 +78,75 @@ pub(super) fn small_numbers<S: Simd, const GAPS: bool, const PADDED: bool>(
     mut cursor: Cursor,
 ) -> Cursor {
     let tens = u8x64::load_array(simd, const { multiples(10) });
-    let (hundreds, zero) = (u8x64::load_array(simd, const { multiples(100) }), u8x64::splat(simd, 0));
+    let (hundreds, zero) = (
+        u8x64::load_array(simd, const { multiples(100) }),
+        u8x64::splat(simd, 0),
+    );
     let word = Word::new(word);
     let (mut previous, mut unfinished) = (
-        Previous { values: zero, digits: 0, pairs: 0, terminators: u64::MAX, points: 0, word_end: 0 },
+        Previous {
+            values: zero,
+            digits: 0,
+            pairs: 0,
+            terminators: u64::MAX,
+            points: 0,
+            word_end: 0,
+        },
         (0, 0),
     );
-    while let Some(views) = bytes.get(cursor.at..).and_then(<[u8]>::first_chunk::<{ STRIDE + VIEW }>)
-        && let Some(cells) =
-            cells.get_mut(cursor.count..).and_then(<[u8]>::first_chunk_mut::<{ STRIDE + BLOCK }>)
+    while let Some(views) = bytes
+        .get(cursor.at..)
+        .and_then(<[u8]>::first_chunk::<{ STRIDE + VIEW }>)
+        && let Some(cells) = cells
+            .get_mut(cursor.count..)
+            .and_then(<[u8]>::first_chunk_mut::<{ STRIDE + BLOCK }>)
     {
         let (mut field, mut count, mut misspelt, mut excess) = (cursor.field, 0, 0, zero);
-        for view in (0..STRIDE).step_by(BLOCK).map(|start| &views[start..start + VIEW]) {
+        for view in (0..STRIDE)
+            .step_by(BLOCK)
+            .map(|start| &views[start..start + VIEW])
+        {
             prefetch(simd, view, 0);
             let text = u8x64::from_slice(simd, &view[..BLOCK]);
             let is_digit = (text - b'0').simd_lt(10);
             let points = if PADDED { equal(text, b'.') } else { 0 };
             let fractions = points << 1 | previous.points >> 63;
-            let (digits, values) = (is_digit.to_bitmask() & !fractions, is_digit.select(text - b'0', zero));
+            let (digits, values) = (
+                is_digit.to_bitmask() & !fractions,
+                is_digit.select(text - b'0', zero),
+            );
             let after_digit = digits << 1 | previous.digits >> 63;
             let pairs = digits & after_digit;
             let after_pair = pairs << 1 | previous.pairs >> 63;
             let (separators, row_ends) = (equal(text, shape.separator), equal(text, b'\n'));
-            let terminators = if GAPS || PADDED { separators | row_ends } else { !digits };
-            let (mut ends, after_end) = (terminators, terminators << 1 | previous.terminators >> 63);
+            let terminators = if GAPS || PADDED {
+                separators | row_ends
+            } else {
+                !digits
+            };
+            let (mut ends, after_end) =
+                (terminators, terminators << 1 | previous.terminators >> 63);
 
             misspelt |= pairs & (pairs << 2 | previous.pairs >> 62);
             if GAPS {
-                let (letters, after_word) = word.find(simd, view, after_end, &mut previous.word_end);
-                let may_be_empty = if shape.has_empty_fields { separators } else { 0 };
-                misspelt |=
-                    !(digits | ends | letters) | (after_word & !ends) | (ends & after_end & !may_be_empty);
+                let (letters, after_word) =
+                    word.find(simd, view, after_end, &mut previous.word_end);
+                let may_be_empty = if shape.has_empty_fields {
+                    separators
+                } else {
+                    0
+                };
+                misspelt |= !(digits | ends | letters)
+                    | (after_word & !ends)
+                    | (ends & after_end & !may_be_empty);
             } else if PADDED {
-                let (after_fraction, spaces) =
-                    (points << 2 | previous.points >> 62, equal(text, b' ') & after_end);
+                let (after_fraction, spaces) = (
+                    points << 2 | previous.points >> 62,
+                    equal(text, b' ') & after_end,
+                );
                 ends = points | (terminators & !after_fraction);
-                misspelt |= !(digits | terminators | points | fractions | spaces) | (ends & !after_digit);
+                misspelt |=
+                    !(digits | terminators | points | fractions | spaces) | (ends & !after_digit);
                 misspelt |= (fractions & !equal(text, b'0')) | (after_fraction & !terminators);
             } else {
                 misspelt |= ends & !((separators | row_ends) & after_digit);
@@ -113,31 +156,55 @@ pub(super) fn small_numbers<S: Simd, const GAPS: bool, const PADDED: bool>(
             let mut numbers = previous.values.slide::<63>(values);
             if after_pair != 0 {
                 let second = previous.values.slide::<62>(values);
-                let second = if GAPS { number::masked(simd, after_digit, second) } else { second };
-                let third = number::masked(simd, ends & after_pair, previous.values.slide::<61>(values));
+                let second = if GAPS {
+                    number::masked(simd, after_digit, second)
+                } else {
+                    second
+                };
+                let third =
+                    number::masked(simd, ends & after_pair, previous.values.slide::<61>(values));
                 let below_hundred = numbers + tens.swizzle_dyn_within_blocks(second);
                 let whole_hundreds = hundreds.swizzle_dyn_within_blocks(third);
                 numbers = below_hundred + whole_hundreds;
-                excess |= third.saturating_sub(2) | (below_hundred.saturating_add(whole_hundreds) ^ numbers);
+                excess |= third.saturating_sub(2)
+                    | (below_hundred.saturating_add(whole_hundreds) ^ numbers);
             }
-            let Some(out) = cells[count % STRIDE..].first_chunk_mut() else { break };
+            let Some(out) = cells[count % STRIDE..].first_chunk_mut() else {
+                break;
+            };
             number::pack(simd, numbers, ends, out);
             if GAPS
-                && let Some(flags) = flags.get_mut(cursor.count + count..).and_then(<[u8]>::first_chunk_mut)
+                && let Some(flags) = flags
+                    .get_mut(cursor.count + count..)
+                    .and_then(<[u8]>::first_chunk_mut)
             {
                 number::pack_flags(simd, !after_digit, ends, flags);
             }
             misspelt |= u64::from(!shape.advance(&mut field, ends, row_ends));
             count += ends.count_ones() as usize;
-            previous = Previous { values, digits, pairs, terminators, points, ..previous };
+            previous = Previous {
+                values,
+                digits,
+                pairs,
+                terminators,
+                points,
+                ..previous
+            };
         }
         if misspelt != 0 || excess.simd_ne(0).any_true() || field > shape.field_limit {
             break;
         }
-        cursor = Cursor { at: cursor.at + STRIDE, field, count: cursor.count + count };
+        cursor = Cursor {
+            at: cursor.at + STRIDE,
+            field,
+            count: cursor.count + count,
+        };
         // The field that is not finished will be read again, even if its point has passed.
         let bytes = previous.terminators.leading_zeros();
-        unfinished = (bytes as usize, usize::from(previous.points.leading_zeros() < bytes));
+        unfinished = (
+            bytes as usize,
+            usize::from(previous.points.leading_zeros() < bytes),
+        );
     }
     Cursor {
         at: cursor.at - unfinished.0,
@@ -204,7 +271,10 @@ impl Word {
         let starts = starts & is_word.to_bitmask();
         let carried = std::mem::replace(word_end, starts >> (BLOCK - self.length));
         let afters = starts << self.length | carried;
-        (afters.wrapping_sub(starts | u64::from(carried != 0)), afters)
+        (
+            afters.wrapping_sub(starts | u64::from(carried != 0)),
+            afters,
+        )
     }
 }
 

@@ -22,18 +22,28 @@ pub(super) fn read<S: Simd, T: Integer>(
     mut cursor: Cursor,
 ) -> Cursor {
     for cell in &mut cells[cursor.count..] {
-        let Some(view) = bytes[cursor.at..].first_chunk::<{ LONGEST + 1 }>() else { break };
+        let Some(view) = bytes[cursor.at..].first_chunk::<{ LONGEST + 1 }>() else {
+            break;
+        };
         prefetch(simd, view, 0);
         let sign = usize::from(view[0] == b'-');
-        let Some((magnitude, length)) = field(simd, &view[sign..][..LONGEST]) else { break };
-        let Some(value) = T::narrow(if sign == 1 { -magnitude } else { magnitude }) else { break };
+        let Some((magnitude, length)) = field(simd, &view[sign..][..LONGEST]) else {
+            break;
+        };
+        let Some(value) = T::narrow(if sign == 1 { -magnitude } else { magnitude }) else {
+            break;
+        };
         let field = match view[sign + length] {
             end if end == shape.separator && cursor.field < shape.field_limit => cursor.field + 1,
             b'\n' if shape.row_fields == Some(cursor.field + 1) => 0,
             _ => break,
         };
         *cell = value;
-        cursor = Cursor { at: cursor.at + sign + length + 1, field, count: cursor.count + 1 };
+        cursor = Cursor {
+            at: cursor.at + sign + length + 1,
+            field,
+            count: cursor.count + 1,
+        };
     }
     cursor
 }
@@ -42,14 +52,22 @@ pub(super) fn read<S: Simd, T: Integer>(
 #[inline(always)]
 fn field<S: Simd>(simd: S, text: &[u8]) -> Option<(i64, usize)> {
     let values = u8x32::from_slice(simd, text) - b'0';
-    let (digits, zeros) = (values.simd_lt(10).to_bitmask(), values.simd_eq(0).to_bitmask());
+    let (digits, zeros) = (
+        values.simd_lt(10).to_bitmask(),
+        values.simd_eq(0).to_bitmask(),
+    );
     let end = (digits | 0b10).trailing_ones() as usize;
-    let [b'e', b'+', b'0', exponent @ b'0'..=b'7', _] = *text.get(end..)?.first_chunk()? else { return None };
+    let [b'e', b'+', b'0', exponent @ b'0'..=b'7', _] = *text.get(end..)?.first_chunk()? else {
+        return None;
+    };
     let whole = usize::from(exponent - b'0') + 1;
     // The point is byte 1, so the integer's digits end at byte `whole`. Only zeros may follow.
     if text[1] != b'.' || whole >= end || (!zeros & ((1 << end) - 1)) >> (whole + 1) != 0 {
         return None;
     }
     let fraction = u64::from_le_bytes(*text[2..].first_chunk()?);
-    Some((number::leading_digits(fraction << 8 | u64::from(text[0]), whole), end + 4))
+    Some((
+        number::leading_digits(fraction << 8 | u64::from(text[0]), whole),
+        end + 4,
+    ))
 }

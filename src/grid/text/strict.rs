@@ -19,7 +19,11 @@ impl<'a> TextReader<'a> {
             (Place::Comment, _) => {
                 let end = find_line_end(&self.bytes[self.at..]);
                 self.at = end.map_or(self.bytes.len(), |end| self.at + end);
-                self.state.place = if end.is_some() { Place::Between } else { Place::Comment };
+                self.state.place = if end.is_some() {
+                    Place::Between
+                } else {
+                    Place::Comment
+                };
                 Ok(())
             }
             (Place::Closed, _) => self.read_trailer(),
@@ -31,14 +35,18 @@ impl<'a> TextReader<'a> {
 
     /// Checks the state at the end of the bytes, and ends a last line that has no line end.
     pub(super) fn finish(&mut self, out: &mut CellBuffer) -> Result<(), Fault> {
-        let unclosed =
-            || Fault::at(self.at.saturating_sub(1), None, "the input ends before its brackets close");
+        let unclosed = || {
+            Fault::at(
+                self.at.saturating_sub(1),
+                None,
+                "the input ends before its brackets close",
+            )
+        };
         match (self.state.place, self.dialect.rows) {
             (Place::Closed, _) if !self.ends_input => Err(Fault::at(self.at, None, MORE_FOLLOWS)),
             _ if !self.ends_input => Ok(()),
-            (Place::Row, Rows::Brackets { .. }) | (Place::Between, Rows::Brackets { nested: true, .. }) => {
-                Err(unclosed())
-            }
+            (Place::Row, Rows::Brackets { .. })
+            | (Place::Between, Rows::Brackets { nested: true, .. }) => Err(unclosed()),
             (Place::Row, _) => self.step(out),
             _ => Ok(()),
         }
@@ -58,12 +66,19 @@ impl<'a> TextReader<'a> {
         self.at = field.next;
         match field.end {
             End::UnclosedQuote => {
-                return fault(format!("{} has a quote that is not closed", excerpt(field.text)));
+                return fault(format!(
+                    "{} has a quote that is not closed",
+                    excerpt(field.text)
+                ));
             }
             End::TooLong => {
-                return fault(format!("the field is longer than the limit of {FIELD_LIMIT} bytes"));
+                return fault(format!(
+                    "the field is longer than the limit of {FIELD_LIMIT} bytes"
+                ));
             }
-            End::Input if !self.ends_input || (field.text.is_empty() && self.dialect.is_bracketed()) => {
+            End::Input
+                if !self.ends_input || (field.text.is_empty() && self.dialect.is_bracketed()) =>
+            {
                 return Ok(());
             }
             End::Separator | End::Row | End::Comment | End::Input => {}
@@ -80,10 +95,14 @@ impl<'a> TextReader<'a> {
                     .strip_prefix(b"\"")
                     .and_then(|rest| rest.strip_suffix(b"\""))
                     .unwrap_or(field.text);
-                self.numbered =
-                    field.start == from && !label.is_empty() && label.iter().all(u8::is_ascii_digit);
+                self.numbered = field.start == from
+                    && !label.is_empty()
+                    && label.iter().all(u8::is_ascii_digit);
             }
-            self.state = State { field: number + 1, place: Place::Row };
+            self.state = State {
+                field: number + 1,
+                place: Place::Row,
+            };
         }
         if field.end == End::Separator || (field.end == End::Input && self.dialect.is_bracketed()) {
             return Ok(());
@@ -98,19 +117,24 @@ impl<'a> TextReader<'a> {
     /// Whether nothing after the last separator is a missing cell, and not a trailing separator.
     fn ends_with_missing_cell(&self) -> bool {
         let State { field, .. } = self.state;
-        self.dialect.may_end_with_missing_cell() && field > 0 && (field + 1 == self.fields || field >= ADRIFT)
+        self.dialect.may_end_with_missing_cell()
+            && field > 0
+            && (field + 1 == self.fields || field >= ADRIFT)
     }
 
     fn read_cell(&mut self, field: &Field<'a>) -> Result<Option<i64>, Fault> {
         let is_nodata = || {
-            let float =
-                str::from_utf8(cell::unquote(field.text)).ok().and_then(|text| text.parse::<f64>().ok());
+            let float = str::from_utf8(cell::unquote(field.text))
+                .ok()
+                .and_then(|text| text.parse::<f64>().ok());
             // Writers print a 32-bit marker to different lengths in the header and in the cells.
             let same = |marker: f64, float: f64| {
                 marker == float || (marker as f32 == float as f32 && (marker as f32).is_normal())
             };
             float.is_some_and(|float| {
-                self.nodata.iter().any(|nodata| nodata.integer.is_none() && same(nodata.float, float))
+                self.nodata
+                    .iter()
+                    .any(|nodata| nodata.integer.is_none() && same(nodata.float, float))
             })
         };
         let problem = match cell::parse(field.text, self.dialect.dot_groups()) {
@@ -132,7 +156,10 @@ impl<'a> TextReader<'a> {
         let field = self.state.field;
         if field >= ADRIFT {
             self.lead = Some(field - ADRIFT);
-        } else if field != self.fields && !self.dialect.flat && (field > 0 || self.dialect.is_bracketed()) {
+        } else if field != self.fields
+            && !self.dialect.flat
+            && (field > 0 || self.dialect.is_bracketed())
+        {
             return self.misfit_row(offset, false, out);
         }
         self.state = State::default();
@@ -140,7 +167,12 @@ impl<'a> TextReader<'a> {
     }
 
     /// A row of the wrong length is an error, unless it is only separators.
-    fn misfit_row(&mut self, offset: usize, too_long: bool, out: &mut CellBuffer) -> Result<(), Fault> {
+    fn misfit_row(
+        &mut self,
+        offset: usize,
+        too_long: bool,
+        out: &mut CellBuffer,
+    ) -> Result<(), Fault> {
         let width = self.fields - self.dialect.labels;
         let cells = self.state.field.saturating_sub(self.dialect.labels);
         let start = memchr::memrchr2(b'\n', b'\r', &self.bytes[..offset])
@@ -168,7 +200,11 @@ impl<'a> TextReader<'a> {
     }
 
     fn repeats_header(&self, at: usize) -> bool {
-        let rest = self.dialect.header.as_deref().and_then(|header| self.bytes[at..].strip_prefix(header));
+        let rest = self
+            .dialect
+            .header
+            .as_deref()
+            .and_then(|header| self.bytes[at..].strip_prefix(header));
         rest.is_some_and(|rest| rest.first().is_none_or(|&byte| is_line_end(byte)))
     }
 
@@ -191,26 +227,44 @@ impl<'a> TextReader<'a> {
         if !digits.is_empty() && (start == self.at || self.state.field == 0) {
             debug_assert_eq!(out.kind(), Kind::U8);
             let spare = out.spare::<u8>(digits.len())?;
-            spare.cells.iter_mut().zip(digits).for_each(|(cell, digit)| *cell = digit - b'0');
+            spare
+                .cells
+                .iter_mut()
+                .zip(digits)
+                .for_each(|(cell, digit)| *cell = digit - b'0');
             spare.missing.fill(0);
             out.commit(digits.len());
-            (self.at, self.state) =
-                (start + digits.len(), State { field: self.state.field + digits.len(), place: Place::Row });
+            (self.at, self.state) = (
+                start + digits.len(),
+                State {
+                    field: self.state.field + digits.len(),
+                    place: Place::Row,
+                },
+            );
             return Ok(());
         }
         let comment = self.dialect.starts_comment(rest);
         if !comment && rest.first().is_some_and(|&byte| !is_line_end(byte)) {
-            let problem = format!("{} breaks a line of digits", excerpt(&self.bytes[self.at..=start]));
+            let problem = format!(
+                "{} breaks a line of digits",
+                excerpt(&self.bytes[self.at..=start])
+            );
             return Err(Fault::at(start, Some(self.state.field), problem));
         }
         self.at = (start + 1).min(self.bytes.len());
         self.end_row(start, out)?;
-        self.state.place = if comment { Place::Comment } else { Place::Between };
+        self.state.place = if comment {
+            Place::Comment
+        } else {
+            Place::Between
+        };
         Ok(())
     }
 
     fn open_row(&mut self) -> Result<(), Fault> {
-        let Rows::Brackets { open, nested, .. } = self.dialect.rows else { return Ok(()) };
+        let Rows::Brackets { open, nested, .. } = self.dialect.rows else {
+            return Ok(());
+        };
         self.at = self.dialect.skip_joint(self.bytes, self.at);
         self.state.place = match self.bytes.get(self.at) {
             None => return Ok(()),
@@ -236,7 +290,8 @@ impl<'a> TextReader<'a> {
         let rest = &self.bytes[self.at..];
         let line = &rest[..find_line_end(rest).map_or(rest.len(), |end| end + 1)];
         let has_cells = line.iter().any(|byte| b"[]{}".contains(byte))
-            || (line.iter().any(u8::is_ascii_digit) && !line.iter().any(|byte| b"=#".contains(byte)));
+            || (line.iter().any(u8::is_ascii_digit)
+                && !line.iter().any(|byte| b"=#".contains(byte)));
         if has_cells {
             return Err(Fault::at(self.at, None, MORE_FOLLOWS));
         }

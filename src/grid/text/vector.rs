@@ -29,7 +29,11 @@ pub(super) fn read(
     Ok(refused)
 }
 
-fn read_as<T: Integer>(level: Level, reader: &mut TextReader<'_>, spare: Spare<'_, T>) -> (usize, bool) {
+fn read_as<T: Integer>(
+    level: Level,
+    reader: &mut TextReader<'_>,
+    spare: Spare<'_, T>,
+) -> (usize, bool) {
     dispatch!(level, simd => read_blocks(simd, reader, spare))
 }
 
@@ -53,34 +57,53 @@ fn read_blocks<S: Simd, T: Integer>(
         (reader.dialect.labels == 0 && !alphabet.prefixed && !rules.flat).then_some(rules.fields);
     let shape = Shape {
         separator: alphabet.separator,
-        has_empty_fields: reader.dialect.separator != Separator::Blanks && !reader.dialect.is_bracketed(),
+        has_empty_fields: reader.dialect.separator != Separator::Blanks
+            && !reader.dialect.is_bracketed(),
         row_fields,
         field_limit: rules.limit,
     };
     let (mut place, mut streak, mut patience) = (Place::Row, 0, 0);
     let refused = loop {
-        let Some(cells) = spare.cells[count..].first_chunk_mut::<BLOCK>() else { break false };
-        let Some(view) = bytes[at..].first_chunk::<VIEW>() else { break true };
+        let Some(cells) = spare.cells[count..].first_chunk_mut::<BLOCK>() else {
+            break false;
+        };
+        let Some(view) = bytes[at..].first_chunk::<VIEW>() else {
+            break true;
+        };
         prefetch(simd, view, 0);
         let text = u8x64::from_slice(simd, &view[..BLOCK]);
-        let Some(mut block) = Block::new(text, alphabet) else { break true };
-        let Some(next_field) = rules.advance(&mut block, field) else { break true };
+        let Some(mut block) = Block::new(text, alphabet) else {
+            break true;
+        };
+        let Some(next_field) = rules.advance(&mut block, field) else {
+            break true;
+        };
         if alphabet.numbered && block.drop_numbers(text, field == 0).is_none() {
             break true;
         }
         let converted = convert(simd, view, text, &block, alphabet, missing_word, cells);
-        let Some(missing) =
-            (if converted.is_some() { converted } else { convert_tokens(view, block, alphabet, cells) })
-        else {
+        let Some(missing) = (if converted.is_some() {
+            converted
+        } else {
+            convert_tokens(view, block, alphabet, cells)
+        }) else {
             break true;
         };
         let marks = block.starts | block.empties;
-        if let Some(flags) = spare.missing.get_mut(count..).and_then(|flags| flags.first_chunk_mut()) {
+        if let Some(flags) = spare
+            .missing
+            .get_mut(count..)
+            .and_then(|flags| flags.first_chunk_mut())
+        {
             number::pack_flags(simd, missing, marks, flags);
         } else if missing != 0 {
             break true;
         }
-        (at, field, count) = (at + block.length, next_field, count + marks.count_ones() as usize);
+        (at, field, count) = (
+            at + block.length,
+            next_field,
+            count + marks.count_ones() as usize,
+        );
 
         if alphabet.prefixed && block.row_ends != 0 {
             let Some(first_cell) = reader.skip_row_prefix(at) else {
@@ -89,8 +112,14 @@ fn read_blocks<S: Simd, T: Integer>(
             };
             (at, field) = (first_cell, reader.dialect.labels);
         } else if converted.is_none() && field >= reader.dialect.labels {
-            let end = scientific::read(simd, bytes, spare.cells, shape, Cursor { at, field, count });
-            spare.missing.iter_mut().take(end.count).skip(count).for_each(|flag| *flag = 0);
+            let end =
+                scientific::read(simd, bytes, spare.cells, shape, Cursor { at, field, count });
+            spare
+                .missing
+                .iter_mut()
+                .take(end.count)
+                .skip(count)
+                .for_each(|flag| *flag = 0);
             Cursor { at, field, count } = end;
         } else if T::KIND == Kind::U8 && field >= reader.dialect.labels {
             // A run that ends early wastes a stride, so each such run makes the next wait longer.
@@ -99,8 +128,9 @@ fn read_blocks<S: Simd, T: Integer>(
                 let cells = bytemuck::cast_slice_mut::<T, u8>(spare.cells);
                 let cursor = Cursor { at, field, count };
                 let (has_flags, is_plain) = (!spare.missing.is_empty(), block.is_plain(missing));
-                let is_single =
-                    !has_flags && block.digits == 0x5555_5555_5555_5555 && reader.fields > 4 * BLOCK;
+                let is_single = !has_flags
+                    && block.digits == 0x5555_5555_5555_5555
+                    && reader.fields > 4 * BLOCK;
                 let end = if has_flags && is_plain {
                     plain::small_numbers::<S, true, false>(
                         simd,
@@ -165,9 +195,15 @@ impl RowRules {
             field += (marks & through).count_ones() as usize;
             if field != self.fields {
                 let bare_end = block.bare_ends & row_ends & through;
-                if field > 0 && field + 1 == self.fields && bare_end != 0 && self.may_end_with_missing_cell {
+                if field > 0
+                    && field + 1 == self.fields
+                    && bare_end != 0
+                    && self.may_end_with_missing_cell
+                {
                     block.empties |= bare_end;
-                } else if !((field == 0 && self.may_be_blank) || (self.flat && field < super::ADRIFT)) {
+                } else if !((field == 0 && self.may_be_blank)
+                    || (self.flat && field < super::ADRIFT))
+                {
                     return None;
                 }
             }
@@ -188,7 +224,8 @@ fn convert<S: Simd, T: Integer>(
     missing_word: &[u8],
     cells: &mut [T; BLOCK],
 ) -> Option<u64> {
-    let (mut digits, mut others, mut missing, mut signs) = (block.digits, block.others, block.empties, 0);
+    let (mut digits, mut others, mut missing, mut signs) =
+        (block.digits, block.others, block.empties, 0);
     if others != 0 && missing_word.len() >= 2 {
         let (starts, letters) = block.find_word(text, missing_word);
         (missing, others) = (missing | starts, others & !letters);
@@ -214,7 +251,9 @@ fn convert<S: Simd, T: Integer>(
     }
 
     let lasts = digits & !(digits >> 1);
-    let long = (0..3).fold(digits & (digits >> 1), |run, step| run & (run >> [1, 2, 4][step]));
+    let long = (0..3).fold(digits & (digits >> 1), |run, step| {
+        run & (run >> [1, 2, 4][step])
+    });
     if T::KIND == Kind::U8 {
         let values = number::bytes(simd, text, digits)?;
         number::pack(
@@ -231,8 +270,16 @@ fn convert<S: Simd, T: Integer>(
             let first = firsts.trailing_zeros() as usize % BLOCK;
             firsts &= firsts - 1;
             let count = (digits >> first).trailing_ones() as usize;
-            let value = if count == 0 { 0 } else { number::integer(view, first, count)? };
-            *cell = T::narrow(if signs << 1 >> first & 1 == 1 { -value } else { value })?;
+            let value = if count == 0 {
+                0
+            } else {
+                number::integer(view, first, count)?
+            };
+            *cell = T::narrow(if signs << 1 >> first & 1 == 1 {
+                -value
+            } else {
+                value
+            })?;
         }
     }
     Some(missing)

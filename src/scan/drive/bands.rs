@@ -11,12 +11,19 @@ use crate::scan::worker::{Job, Piece, Worker, conclude};
 /// The bytes in a band, unless the rows are too long or cannot be found.
 pub(in crate::scan) fn size(job: &Job<'_>, view: View<'_>) -> Option<usize> {
     let (row, sizes) = (view.row_bytes()?, job.sizes);
-    let least = row.checked_mul(8 * job.reach() + 1).filter(|&least| least <= sizes.band_limit)?;
+    let least = row
+        .checked_mul(8 * job.reach() + 1)
+        .filter(|&least| least <= sizes.band_limit)?;
     // Decompression is the serial part, and runs faster into a buffer that stays in cache.
     if view.detected().compression.is_some() {
         return Some(least.max(sizes.task_bytes / 4));
     }
-    Some((6 * least).min(4 * sizes.task_bytes).max(least).max(sizes.task_bytes))
+    Some(
+        (6 * least)
+            .min(4 * sizes.task_bytes)
+            .max(least)
+            .max(sizes.task_bytes),
+    )
 }
 
 pub(in crate::scan) fn drive(
@@ -25,13 +32,20 @@ pub(in crate::scan) fn drive(
     size: usize,
     collector: &mut Collector<'_>,
 ) -> Outcome {
-    let (view, chunks) = reader.chunks(Cutting::Bands { overlap: job.reach() }, size);
+    let (view, chunks) = reader.chunks(
+        Cutting::Bands {
+            overlap: job.reach(),
+        },
+        size,
+    );
     job.engine.run(
         chunks,
         || (Worker::new(job), CellBuffer::default()),
         |(worker, cells), ticket, outlet| {
             job.tidy(view);
-            let Some(chunk) = ticket.redeem().transpose() else { return Ok(()) };
+            let Some(chunk) = ticket.redeem().transpose() else {
+                return Ok(());
+            };
             let outcome = chunk
                 .map_err(Halt::from)
                 .and_then(|chunk| scan_band(job, view, &chunk, worker, cells, outlet));
@@ -60,14 +74,23 @@ fn scan_band(
         let is_last = decoder.fill(chunk.own, enough, cells).map_err(locate)?;
         let own = cells.len();
         if is_last {
-            decoder.fill(chunk.bytes.len(), usize::MAX, cells).map_err(locate)?;
+            decoder
+                .fill(chunk.bytes.len(), usize::MAX, cells)
+                .map_err(locate)?;
         }
-        let (grid, tops) = (cells.grid(width), own / width - if is_last { 0 } else { reach });
+        let (grid, tops) = (
+            cells.grid(width),
+            own / width - if is_last { 0 } else { reach },
+        );
         worker.scan(Band::new(grid, tops, rows), job.orders.clone(), 1, outlet)?;
         missing += grid.crop(0..tops, 0..width).count_missing();
         if is_last {
             let extent = view.extent(chunk, rows * width + own, missing);
-            return Ok(Piece::Done { extent, end: chunk.end(), progress: chunk.progress });
+            return Ok(Piece::Done {
+                extent,
+                end: chunk.end(),
+                progress: chunk.progress,
+            });
         }
         rows += tops;
         cells.drain(tops * width);

@@ -41,14 +41,29 @@ pub(in crate::scan) fn drive(
         || Worker::new(job),
         |worker, tile, outlet| {
             let part = band.part(tile.tops.clone(), tile.lefts, tile.orders.end.max(2) - 1);
-            backing.and_then(|backing| backing.view).inspect(|&view| job.tidy(view));
-            let finished = backing
-                .filter(|_| tile.ends_rows)
-                .map(|backing| (backing.offset + tile.tops.end * row_bytes, tile.tops.len() * row_bytes));
+            backing
+                .and_then(|backing| backing.view)
+                .inspect(|&view| job.tidy(view));
+            let finished = backing.filter(|_| tile.ends_rows).map(|backing| {
+                (
+                    backing.offset + tile.tops.end * row_bytes,
+                    tile.tops.len() * row_bytes,
+                )
+            });
             let (end, bytes) = finished.unwrap_or_default();
             let weight = bytes.min(4 * job.sizes.task_bytes) / 4;
-            let done = Piece::Done { extent: Extent::default(), end, progress: bytes as u64 };
-            conclude(outlet, worker.scan(part, tile.orders, tile.step, outlet).map(|()| done), weight)
+            let done = Piece::Done {
+                extent: Extent::default(),
+                end,
+                progress: bytes as u64,
+            };
+            conclude(
+                outlet,
+                worker
+                    .scan(part, tile.orders, tile.step, outlet)
+                    .map(|()| done),
+                weight,
+            )
         },
         |piece| collector.fold(backing.and_then(|backing| backing.view), piece),
     )
@@ -62,7 +77,12 @@ fn plan<'a>(
     let (sizes, tops, width) = (job.sizes, band.tops, band.grid.columns);
     let listing = matches!(job.goal, Goal::List(_));
     // A listing needs all orders of a window together. Otherwise the large ones are dealt out.
-    let split = if listing || orders.end.saturating_sub(sizes.large_order.max(orders.start)) < 2 {
+    let split = if listing
+        || orders
+            .end
+            .saturating_sub(sizes.large_order.max(orders.start))
+            < 2
+    {
         orders.end
     } else {
         sizes.large_order.max(orders.start)
@@ -71,8 +91,11 @@ fn plan<'a>(
     let greatest = small.end.max(2) - 1;
 
     let row_by_row = listing && width > sizes.tile_columns && greatest <= ROW_BY_ROW_ORDER;
-    let columns =
-        if listing && !row_by_row { width } else { width.min(sizes.tile_columns.max(8 * greatest)) };
+    let columns = if listing && !row_by_row {
+        width
+    } else {
+        width.min(sizes.tile_columns.max(8 * greatest))
+    };
     let least_rows = (sizes.task_bytes / band.grid.cell_size() / columns).max(1);
     // Tall tiles repeat fewer rows, but every thread needs one.
     let tall = if greatest < sizes.large_order {
@@ -81,8 +104,16 @@ fn plan<'a>(
         (tops / job.engine.threads()).clamp(greatest / 2, 8 * greatest)
     };
     let rows = if row_by_row { 1 } else { least_rows.max(tall) };
-    let stage = if large.is_empty() { rows } else { (2 * large.end).next_multiple_of(rows) };
-    let stripes = if large.is_empty() { 0 } else { job.engine.threads().min(large.len()) };
+    let stage = if large.is_empty() {
+        rows
+    } else {
+        (2 * large.end).next_multiple_of(rows)
+    };
+    let stripes = if large.is_empty() {
+        0
+    } else {
+        job.engine.threads().min(large.len())
+    };
 
     let count = tops.div_ceil(stage) * stripes + tops.div_ceil(rows) * width.div_ceil(columns);
     let stages = (0..tops).step_by(stage).flat_map(move |first| {

@@ -46,8 +46,11 @@ pub(super) fn occupied(words: &[u64], count: usize) -> impl Iterator<Item = (usi
             next += 8 * empty.count();
             let index = next + words[next..].iter().position(|&word| word != 0)?;
             next = index + 1;
-            Some((64 * index, words[index] & (u64::MAX >> (64 * next).saturating_sub(count))))
-                .filter(|&(_, word)| word != 0)
+            Some((
+                64 * index,
+                words[index] & (u64::MAX >> (64 * next).saturating_sub(count)),
+            ))
+            .filter(|&(_, word)| word != 0)
         },
     )
 }

@@ -39,7 +39,12 @@ pub(super) fn search(
     if !has_room_for(query.rules, query.order, range) {
         return Ok(());
     }
-    let Band { grid, tops, lefts, origin } = query.band;
+    let Band {
+        grid,
+        tops,
+        lefts,
+        origin,
+    } = query.band;
     let vertical = lefts < NARROW && tops > lefts;
     let band = if vertical {
         Band {
@@ -52,9 +57,19 @@ pub(super) fn search(
         query.band
     };
     let mut report = |hits: Hits| {
-        sink.take(if vertical { Hits { row: hits.column, column: hits.row, vertical, ..hits } } else { hits })
+        sink.take(if vertical {
+            Hits {
+                row: hits.column,
+                column: hits.row,
+                vertical,
+                ..hits
+            }
+        } else {
+            hits
+        })
     };
-    let search = match (u128::from(range.1.abs_diff(range.0).max(1)) * query.order as u128).ilog2() {
+    let search = match (u128::from(range.1.abs_diff(range.0).max(1)) * query.order as u128).ilog2()
+    {
         0..16 => search_in::<u16>,
         16..32 => search_in::<u32>,
         32..64 => search_in::<u64>,
@@ -68,13 +83,28 @@ fn search_in<L: Lane>(
     buffers: &mut Buffers,
     report: &mut dyn FnMut(Hits) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let (order, Band { grid, tops, lefts, .. }) = (query.order, query.band);
-    let Buffers { lanes, flags, candidates, words, spare } = buffers;
+    let (
+        order,
+        Band {
+            grid, tops, lefts, ..
+        },
+    ) = (query.order, query.band);
+    let Buffers {
+        lanes,
+        flags,
+        candidates,
+        words,
+        spare,
+    } = buffers;
     let (width, diagonals) = (grid.columns, grid.columns + grid.rows);
     let size = 7 * (width + 1) + 2 * diagonals;
     let mut lanes = &mut lanes.reserve::<L>(size, 0)?[..size];
     lanes.fill(L::default());
-    let mut take = |length: usize| lanes.split_off_mut(..length).expect("the size covers every buffer");
+    let mut take = |length: usize| {
+        lanes
+            .split_off_mut(..length)
+            .expect("the size covers every buffer")
+    };
     let mut sums = Sums {
         grid,
         order,
@@ -92,14 +122,20 @@ fn search_in<L: Lane>(
     flags.resize(width.next_multiple_of(64), 0);
     candidates.resize(width.div_ceil(64), 0);
     words.resize(width.div_ceil(64), 0);
-    let sums_decide =
-        query.rules.values == Values::Any && matches!(query.rules.class, Class::Semi | Class::Magic);
+    let sums_decide = query.rules.values == Values::Any
+        && matches!(query.rules.class, Class::Semi | Class::Magic);
 
     (0..order - 1).for_each(|row| sums.roll(row, L::plus));
     for top in 0..tops {
         sums.roll(top + order - 1, L::plus);
         candidates.fill(u64::MAX);
-        let mut tests = Tests { level: query.level, flags, candidates, words, spare };
+        let mut tests = Tests {
+            level: query.level,
+            flags,
+            candidates,
+            words,
+            spare,
+        };
         if sums.test(top, &query, &mut tests) {
             for (left, mut mask) in bits::occupied(candidates, lefts) {
                 for bit in bits::ones(if sums_decide { 0 } else { mask }) {
@@ -137,13 +173,17 @@ struct Sums<'a, L> {
 
 impl<L: Lane> Sums<'_, L> {
     fn load(&mut self, grid: Grid<'_>, row: usize) {
-        grid.crop(row..row + 1, 0..grid.columns).wrap_into(self.level, self.line);
+        grid.crop(row..row + 1, 0..grid.columns)
+            .wrap_into(self.level, self.line);
     }
 
     /// Adds a row to the sums with `L::plus`, or takes it out with `L::minus`.
     fn roll(&mut self, row: usize, apply: impl Fn(L, L) -> L + Copy) {
         self.load(self.grid, row);
-        let (falling, rising) = (&mut self.falling[self.grid.rows - row..], &mut self.rising[row..]);
+        let (falling, rising) = (
+            &mut self.falling[self.grid.rows - row..],
+            &mut self.rising[row..],
+        );
         dispatch!(self.level, _ => roll_lines(self.line, self.columns, falling, rising, apply));
         if let Some(missing) = self.grid.missing() {
             self.load(missing, row);
@@ -156,11 +196,18 @@ impl<L: Lane> Sums<'_, L> {
     /// Narrows the candidates to the windows at `top` whose sums agree, and says whether any are left.
     fn test(&mut self, top: usize, query: &Query<'_>, tests: &mut Tests<'_>) -> bool {
         let (order, lefts, columns) = (self.order, query.band.lefts, &*self.columns);
-        let (falling, rising) = (&self.falling[self.grid.rows - top..], &self.rising[top + order - 1..]);
+        let (falling, rising) = (
+            &self.falling[self.grid.rows - top..],
+            &self.rising[top + order - 1..],
+        );
         let lines_agree = (query.rules.class == Class::Semi
-            || (tests.equal(&columns[..lefts], falling, 1) && tests.equal(&columns[..lefts], rising, 1)))
+            || (tests.equal(&columns[..lefts], falling, 1)
+                && tests.equal(&columns[..lefts], rising, 1)))
             && (order == 1 || tests.equal(columns, &columns[1..], order - 1))
-            && query.rules.line_sum(order).is_none_or(|sum| tests.constant(columns, L::wrap(sum), 1))
+            && query
+                .rules
+                .line_sum(order)
+                .is_none_or(|sum| tests.constant(columns, L::wrap(sum), 1))
             && (self.grid.missing().is_none() || tests.constant(self.gaps, L::default(), order));
         if !lines_agree {
             return false;
@@ -198,9 +245,16 @@ fn roll_lines<L: Lane>(
     rising: &mut [L],
     apply: impl Fn(L, L) -> L,
 ) {
-    for ((&cell, column), (falling, rising)) in cells.iter().zip(columns).zip(falling.iter_mut().zip(rising))
+    for ((&cell, column), (falling, rising)) in cells
+        .iter()
+        .zip(columns)
+        .zip(falling.iter_mut().zip(rising))
     {
-        (*column, *falling, *rising) = (apply(*column, cell), apply(*falling, cell), apply(*rising, cell));
+        (*column, *falling, *rising) = (
+            apply(*column, cell),
+            apply(*falling, cell),
+            apply(*rising, cell),
+        );
     }
 }
 

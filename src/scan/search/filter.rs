@@ -44,10 +44,11 @@ pub(super) fn search(
     }
     let (bytes, stride) = bytes.strided_bytes();
     scratch.matches.clear();
-    let flooded =
-        dispatch!(query.level, simd => search_strips(Plane { simd, bytes, stride }, query, scratch));
-    for &(top, left) in
-        scratch.matches.iter().take_while(|&&(top, _)| flooded.is_none_or(|flooded| top < flooded))
+    let flooded = dispatch!(query.level, simd => search_strips(Plane { simd, bytes, stride }, query, scratch));
+    for &(top, left) in scratch
+        .matches
+        .iter()
+        .take_while(|&&(top, _)| flooded.is_none_or(|flooded| top < flooded))
     {
         sink.take(query.hits(top, left, 1))?;
     }
@@ -67,12 +68,22 @@ fn search_strips<S: Simd>(
     query: &mut Query<'_>,
     scratch: &mut Scratch,
 ) -> Option<usize> {
-    let Scratch { columns, words, spare, matches } = scratch;
-    let (order, stride, tops, lefts) = (query.order, plane.stride, query.band.tops, query.band.lefts);
+    let Scratch {
+        columns,
+        words,
+        spare,
+        matches,
+    } = scratch;
+    let (order, stride, tops, lefts) =
+        (query.order, plane.stride, query.band.tops, query.band.lefts);
     let target = query.rules.line_sum(order).map(|sum| sum as u8);
     let narrow = stride < NARROW;
     let end = (tops - 1) * stride + lefts;
-    let (step, length) = if narrow { (NARROW_STRIP, NARROW_STRIP.min(end)) } else { (stride, lefts) };
+    let (step, length) = if narrow {
+        (NARROW_STRIP, NARROW_STRIP.min(end))
+    } else {
+        (stride, lefts)
+    };
     let vectors = (length + order - 1).div_ceil(LANES);
     words.resize(vectors, 0);
     let by_pairs = order == 3 && query.rules.class != Class::Semi;
@@ -85,13 +96,15 @@ fn search_strips<S: Simd>(
         );
     }
 
-    let mut credit = end / stride * vectors.min(stride) / if narrow { LANES } else { 2 } + 16 * ALLOWANCE;
+    let mut credit =
+        end / stride * vectors.min(stride) / if narrow { LANES } else { 2 } + 16 * ALLOWANCE;
     for start in (0..end).step_by(step) {
         credit += ALLOWANCE * vectors;
         let any = match (by_pairs, narrow) {
             (true, _) => plane.opposite_pairs(start, target, words),
             (false, true) => {
-                plane.summed_columns(start, order, target, words) && bits::keep_runs(words, spare, order - 1)
+                plane.summed_columns(start, order, target, words)
+                    && bits::keep_runs(words, spare, order - 1)
             }
             (false, false) => {
                 plane.rolled_columns(start, order, target, columns, words)
@@ -104,13 +117,19 @@ fn search_strips<S: Simd>(
         // A run of equal columns is marked from its second column.
         let lag = usize::from(!by_pairs);
         for (offset, word) in bits::occupied(words, length.min(end - start) + lag) {
-            let (at, word) = if offset == 0 { (start, word >> lag) } else { (start + offset - lag, word) };
+            let (at, word) = if offset == 0 {
+                (start, word >> lag)
+            } else {
+                (start + offset - lag, word)
+            };
             let Some(survivors) = plane.other_lines(at, word, query, &mut credit) else {
                 return Some(at / stride);
             };
             for at in bits::ones(survivors).map(|bit| at + bit) {
                 let (top, left) = (at / stride, at % stride);
-                let Some(left_over) = credit.checked_sub(order * order + ALLOWANCE) else { return Some(top) };
+                let Some(left_over) = credit.checked_sub(order * order + ALLOWANCE) else {
+                    return Some(top);
+                };
                 credit = left_over;
                 if left < lefts && query.confirms(top, left) {
                     matches.push((top, left));
@@ -138,7 +157,8 @@ impl<S: Simd> Plane<'_, S> {
             columns.len(),
             #[inline(always)]
             |index, [row]| {
-                (u8x64::load_array(self.simd, columns[index].0) + row).store_array(&mut columns[index].0);
+                (u8x64::load_array(self.simd, columns[index].0) + row)
+                    .store_array(&mut columns[index].0);
             },
         );
     }
@@ -202,7 +222,13 @@ impl<S: Simd> Plane<'_, S> {
 
     /// As [`Self::rolled_columns`], where a row is too short for a vector to roll.
     #[inline(always)]
-    fn summed_columns(self, start: usize, order: usize, target: Option<u8>, words: &mut [u64]) -> bool {
+    fn summed_columns(
+        self,
+        start: usize,
+        order: usize,
+        target: Option<u8>,
+        words: &mut [u64],
+    ) -> bool {
         let mut marker = Marker::new(self.simd, target);
         for (index, word) in words.iter_mut().enumerate() {
             *word = marker.mark(self.line_sums(start + LANES * index, order, Line::Column(0)));
@@ -218,7 +244,15 @@ impl<S: Simd> Plane<'_, S> {
         if let Some(sum) = target {
             // 171 is the inverse of 3 modulo 256.
             let (centre, pair) = (sum.wrapping_mul(171), sum.wrapping_mul(86));
-            let starts = [top, top + 1, top + 2, middle + 1, bottom, bottom + 1, bottom + 2];
+            let starts = [
+                top,
+                top + 1,
+                top + 2,
+                middle + 1,
+                bottom,
+                bottom + 1,
+                bottom + 2,
+            ];
             self.sweep(
                 starts,
                 count,
@@ -232,8 +266,17 @@ impl<S: Simd> Plane<'_, S> {
                 },
             );
         } else {
-            let starts =
-                [top, top + 1, top + 2, middle, middle + 1, middle + 2, bottom, bottom + 1, bottom + 2];
+            let starts = [
+                top,
+                top + 1,
+                top + 2,
+                middle,
+                middle + 1,
+                middle + 2,
+                bottom,
+                bottom + 1,
+                bottom + 2,
+            ];
             self.sweep(
                 starts,
                 count,
@@ -263,13 +306,24 @@ impl<S: Simd> Plane<'_, S> {
 
     /// Tests the rows and diagonals of the windows in `mask`, unless that costs more than `credit`.
     #[inline(always)]
-    fn other_lines(self, at: usize, mut mask: u64, query: &Query<'_>, credit: &mut usize) -> Option<u64> {
+    fn other_lines(
+        self,
+        at: usize,
+        mut mask: u64,
+        query: &Query<'_>,
+        credit: &mut usize,
+    ) -> Option<u64> {
         let order = query.order;
         let sums = self.line_sums(at, order, Line::Column(0));
         if query.rules.values == Values::Normal && order < 16 {
             mask &= self.load(at).simd_ne(self.load(at + 1)).to_bitmask();
         }
-        for line in query.rules.class.lines(order).filter(|line| !matches!(line, Line::Column(_))) {
+        for line in query
+            .rules
+            .class
+            .lines(order)
+            .filter(|line| !matches!(line, Line::Column(_)))
+        {
             if mask == 0 {
                 break;
             }
@@ -305,7 +359,11 @@ struct Marker<S: Simd> {
 impl<S: Simd> Marker<S> {
     #[inline(always)]
     fn new(simd: S, target: Option<u8>) -> Self {
-        Self { previous: u8x64::splat(simd, 0), target, any: 0 }
+        Self {
+            previous: u8x64::splat(simd, 0),
+            target,
+            any: 0,
+        }
     }
 
     #[inline(always)]

@@ -32,14 +32,25 @@ pub(super) struct Band<'a> {
 
 impl<'a> Band<'a> {
     pub fn new(grid: Grid<'a>, tops: usize, first_row: usize) -> Self {
-        Self { grid, tops, lefts: grid.columns, origin: (first_row, 0) }
+        Self {
+            grid,
+            tops,
+            lefts: grid.columns,
+            origin: (first_row, 0),
+        }
     }
 
     /// The windows at `tops` and `lefts`, with the cells that those up to `order` cover.
     pub fn part(self, tops: Range<usize>, lefts: Range<usize>, order: usize) -> Self {
-        let (tops, lefts) = (tops.start..tops.end.min(self.tops), lefts.start..lefts.end.min(self.lefts));
+        let (tops, lefts) = (
+            tops.start..tops.end.min(self.tops),
+            lefts.start..lefts.end.min(self.lefts),
+        );
         Self {
-            grid: self.grid.crop(tops.start..tops.end + order - 1, lefts.start..lefts.end + order - 1),
+            grid: self.grid.crop(
+                tops.start..tops.end + order - 1,
+                lefts.start..lefts.end + order - 1,
+            ),
             origin: (self.origin.0 + tops.start, self.origin.1 + lefts.start),
             tops: tops.len(),
             lefts: lefts.len(),
@@ -49,7 +60,10 @@ impl<'a> Band<'a> {
     /// The tops and the lefts at which a window of this order fits.
     fn room(&self, order: usize) -> Area {
         let fit = |length: usize, owned: usize| 0..owned.min((length + 1).saturating_sub(order));
-        Area { tops: fit(self.grid.rows, self.tops), lefts: fit(self.grid.columns, self.lefts) }
+        Area {
+            tops: fit(self.grid.rows, self.tops),
+            lefts: fit(self.grid.columns, self.lefts),
+        }
     }
 }
 
@@ -83,7 +97,11 @@ pub(super) struct Hits {
 impl Hits {
     pub fn positions(self) -> impl Iterator<Item = (usize, usize)> {
         bits::ones(self.mask).map(move |step| {
-            if self.vertical { (self.row + step, self.column) } else { (self.row, self.column + step) }
+            if self.vertical {
+                (self.row + step, self.column)
+            } else {
+                (self.row, self.column + step)
+            }
         })
     }
 }
@@ -128,7 +146,10 @@ struct Query<'a> {
 impl Query<'_> {
     /// The final test of one window.
     fn confirms(&mut self, top: usize, left: usize) -> bool {
-        let window = self.band.grid.crop(top..top + self.order, left..left + self.order);
+        let window = self
+            .band
+            .grid
+            .crop(top..top + self.order, left..left + self.order);
         self.window.clear();
         window.copy_into(self.window);
         Square::new(self.window).is_some_and(|square| self.rules.accepts(square))
@@ -177,12 +198,19 @@ impl Searcher {
     }
 
     /// Searches for `orders`, which descend.
-    pub fn search(&mut self, band: Band<'_>, orders: &[usize], sink: &mut dyn Sink) -> Result<(), Halt> {
+    pub fn search(
+        &mut self,
+        band: Band<'_>,
+        orders: &[usize],
+        sink: &mut dyn Sink,
+    ) -> Result<(), Halt> {
         let (large, small) =
             orders.split_at(orders.partition_point(|&order| order >= self.sizes.large_order));
         self.search_together(band, large, self.sizes.large_order / 2, sink)?;
         // Small orders take a block at a time, so that its cells stay in cache for all of them.
-        let Some(&greatest) = small.first() else { return Ok(()) };
+        let Some(&greatest) = small.first() else {
+            return Ok(());
+        };
         let step = self.sizes.block_rows(greatest, band.grid.columns);
         (0..band.tops).step_by(step).try_for_each(|top| {
             self.search_together(
@@ -212,20 +240,38 @@ impl Searcher {
                 break;
             }
             // Looking at the range costs a pass, which several orders repay.
-            if rules.values != Values::Any && orders.len() > 4 && !has_room_for(rules, order, range()) {
+            if rules.values != Values::Any
+                && orders.len() > 4
+                && !has_room_for(rules, order, range())
+            {
                 continue;
             }
             for area in sieve.areas(order)? {
                 let part = band.part(area.tops.clone(), area.lefts.clone(), order);
-                let Scratch { window, area_bytes, filter, exact } = &mut self.scratch;
-                let mut query = Query { level, rules, order, band: part, window };
+                let Scratch {
+                    window,
+                    area_bytes,
+                    filter,
+                    exact,
+                } = &mut self.scratch;
+                let mut query = Query {
+                    level,
+                    rules,
+                    order,
+                    band: part,
+                    window,
+                };
                 if 8 * area.cells(order) >= band.grid.rows * band.grid.columns
                     && let Some(pages) = band_pages.take()
                 {
                     band_bytes = Some(band.grid.low_bytes(level, pages)?);
                 }
                 let bytes = match band_bytes {
-                    Some(grid) => Band { grid, ..band }.part(area.tops, area.lefts, order).grid,
+                    Some(grid) => {
+                        Band { grid, ..band }
+                            .part(area.tops, area.lefts, order)
+                            .grid
+                    }
                     None => part.grid.low_bytes(level, area_bytes)?,
                 };
                 if let Some(top) = filter::search(&mut query, bytes, filter, sink)? {
@@ -241,8 +287,9 @@ impl Searcher {
 /// Whether cells within `least..=greatest` can make a match of this order.
 fn has_room_for(rules: Rules, order: usize, (least, greatest): (i64, i64)) -> bool {
     let (least, greatest, order_wide) = (i128::from(least), i128::from(greatest), order as i128);
-    let reaches_sum =
-        rules.line_sum(order).is_none_or(|sum| (order_wide * least..=order_wide * greatest).contains(&sum));
+    let reaches_sum = rules
+        .line_sum(order)
+        .is_none_or(|sum| (order_wide * least..=order_wide * greatest).contains(&sum));
     reaches_sum
         && match rules.values {
             Values::Normal => least <= 1 && greatest >= order_wide * order_wide,

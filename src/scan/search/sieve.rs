@@ -58,7 +58,14 @@ impl<'a> Sieve<'a> {
         scratch: &'a mut Scratch,
     ) -> Self {
         let orders = &orders[..orders.partition_point(|&order| order >= 2 * group)];
-        Self { level, band, orders, group, scratch, passes: Default::default() }
+        Self {
+            level,
+            band,
+            orders,
+            group,
+            scratch,
+            passes: Default::default(),
+        }
     }
 
     /// Disjoint areas that hold every match of this order. Orders are asked for from the greatest.
@@ -73,8 +80,10 @@ impl<'a> Sieve<'a> {
         if 4 * left > room.cells(order) && self.orders.len() >= LEAST_ORDERS[1] {
             let by_columns = self.run_pass(1, index)?;
             let meet = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start)..a.end.min(b.end);
-            let overlap =
-                |a: &Area, b: &Area| Area { tops: meet(&a.tops, &b.lefts), lefts: meet(&a.lefts, &b.tops) };
+            let overlap = |a: &Area, b: &Area| Area {
+                tops: meet(&a.tops, &b.lefts),
+                lefts: meet(&a.lefts, &b.tops),
+            };
             areas = areas
                 .iter()
                 .flat_map(|a| by_columns.iter().map(move |b| overlap(a, b)))
@@ -86,13 +95,23 @@ impl<'a> Sieve<'a> {
 
     fn run_pass(&mut self, axis: usize, index: usize) -> Result<Vec<Area>, GridError> {
         let (grid, base) = (self.band.grid, self.group);
-        let (across, along) = if axis == 0 { (grid.rows, grid.columns) } else { (grid.columns, grid.rows) };
+        let (across, along) = if axis == 0 {
+            (grid.rows, grid.columns)
+        } else {
+            (grid.columns, grid.rows)
+        };
         let size = ((across - 1) / base + 1) * (along + 1);
         let table = &mut self.scratch.tables[axis].reserve::<u32>(size, size)?[..size];
         let pass = &mut self.passes[axis];
         if !std::mem::replace(&mut pass.built, true) {
             pass.areas = vec![Vec::new(); self.orders.len()];
-            [tabulate_rows, tabulate_columns][axis](self.level, grid, base, &mut self.scratch.lines, table);
+            [tabulate_rows, tabulate_columns][axis](
+                self.level,
+                grid,
+                base,
+                &mut self.scratch.lines,
+                table,
+            );
         }
         let group = 1 << (self.orders[index] / 2).ilog2();
         if std::mem::replace(&mut pass.group, group) != group {
@@ -102,7 +121,9 @@ impl<'a> Sieve<'a> {
                 // The windows whose first whole group this is.
                 let tops = (number * group + 1).saturating_sub(group)..number * group + 1;
                 subtract(self.level, below, above, prefixes);
-                let orders = self.orders[index..].iter().take_while(|&&order| order >= 2 * group);
+                let orders = self.orders[index..]
+                    .iter()
+                    .take_while(|&&order| order >= 2 * group);
                 for (&order, areas) in orders.zip(&mut pass.areas[index..]) {
                     let room = self.band.room(order);
                     let (top_limit, lefts) = if axis == 0 {
@@ -112,7 +133,8 @@ impl<'a> Sieve<'a> {
                     };
                     let tops = tops.start..tops.end.min(top_limit);
                     if !tops.is_empty()
-                        && let Some(lefts) = find_equal(self.level, &prefixes[..lefts], &prefixes[order..])
+                        && let Some(lefts) =
+                            find_equal(self.level, &prefixes[..lefts], &prefixes[order..])
                     {
                         add_area(areas, Area { tops, lefts }, order);
                     }
@@ -157,11 +179,20 @@ fn find_equal(level: Level, a: &[u32], b: &[u32]) -> Option<Range<usize>> {
 
 #[inline(always)]
 fn any_equal(a: &[u32], b: &[u32]) -> bool {
-    a.iter().zip(b).fold(u32::MAX, |least, (a, b)| least.min(a ^ b)) == 0
+    a.iter()
+        .zip(b)
+        .fold(u32::MAX, |least, (a, b)| least.min(a ^ b))
+        == 0
 }
 
 /// Row k of `table` holds the prefix sums of the weighted differences between rows 0 to k × `group`.
-fn tabulate_rows(level: Level, grid: Grid<'_>, group: usize, lines: &mut [Vec<u32>; 3], table: &mut [u32]) {
+fn tabulate_rows(
+    level: Level,
+    grid: Grid<'_>,
+    group: usize,
+    lines: &mut [Vec<u32>; 3],
+    table: &mut [u32],
+) {
     lines.iter_mut().for_each(|line| {
         line.clear();
         line.resize(grid.columns, 0);
@@ -170,7 +201,8 @@ fn tabulate_rows(level: Level, grid: Grid<'_>, group: usize, lines: &mut [Vec<u3
     let mut entries = table.chunks_exact_mut(grid.columns + 1);
     for row in 0..grid.rows {
         std::mem::swap(above, below);
-        grid.crop(row..row + 1, 0..grid.columns).wrap_into(level, below);
+        grid.crop(row..row + 1, 0..grid.columns)
+            .wrap_into(level, below);
         let weight = weight(row);
         dispatch!(level, _ => for (total, (above, below)) in totals.iter_mut().zip(above.iter().zip(below.iter())) {
             *total = total.wrapping_add(below.wrapping_sub(*above).wrapping_mul(weight));
@@ -179,10 +211,13 @@ fn tabulate_rows(level: Level, grid: Grid<'_>, group: usize, lines: &mut [Vec<u3
             && let Some(entry) = entries.next()
         {
             entry[0] = 0;
-            entry[1..].iter_mut().zip(totals.iter()).fold(0u32, |sum, (prefix, total)| {
-                *prefix = sum.wrapping_add(*total);
-                *prefix
-            });
+            entry[1..]
+                .iter_mut()
+                .zip(totals.iter())
+                .fold(0u32, |sum, (prefix, total)| {
+                    *prefix = sum.wrapping_add(*total);
+                    *prefix
+                });
         }
     }
 }
@@ -202,9 +237,13 @@ fn tabulate_columns(
     weights.extend((1..grid.columns).map(weight));
     let stride = grid.rows + 1;
     table[..stride].fill(0);
-    table.iter_mut().step_by(stride).for_each(|prefix| *prefix = 0);
+    table
+        .iter_mut()
+        .step_by(stride)
+        .for_each(|prefix| *prefix = 0);
     for row in 0..grid.rows {
-        grid.crop(row..row + 1, 0..grid.columns).wrap_into(level, line);
+        grid.crop(row..row + 1, 0..grid.columns)
+            .wrap_into(level, line);
         dispatch!(level, _ => {
             for ((product, weight), (left, right)) in products.iter_mut().zip(weights.iter()).zip(line.iter().zip(&line[1..])) {
                 *product = right.wrapping_sub(*left).wrapping_mul(*weight);

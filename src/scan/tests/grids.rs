@@ -7,29 +7,39 @@ use crate::random::Random;
 use crate::square::{Construction, Symmetry};
 
 const PANDIAGONAL: [i64; 16] = [7, 12, 1, 14, 2, 13, 8, 11, 16, 3, 10, 5, 9, 6, 15, 4];
-const ULTRA: [i64; 25] =
-    [1, 15, 22, 18, 9, 23, 19, 6, 5, 12, 10, 2, 13, 24, 16, 14, 21, 20, 7, 3, 17, 8, 4, 11, 25];
+const ULTRA: [i64; 25] = [
+    1, 15, 22, 18, 9, 23, 19, 6, 5, 12, 10, 2, 13, 24, 16, 14, 21, 20, 7, 3, 17, 8, 4, 11, 25,
+];
 
 /// A background, with squares and near misses of up to `greatest` order planted in it.
 pub fn grid(random: &mut Random, rows: usize, columns: usize, greatest: usize) -> Rows {
-    let (background, unit) = (random.below(10), random.pick(&[1i64, 1, 256, 1 << 16, 1 << 32, i64::MIN]));
+    let (background, unit) = (
+        random.below(10),
+        random.pick(&[1i64, 1, 256, 1 << 16, 1 << 32, i64::MIN]),
+    );
     let mut cell = |row: usize, column: usize| match background {
         0 => 5,
         1 => ((row + column) % 2) as i64,
         2 => (column * column % 7) as i64,
         3 => PANDIAGONAL[row % 4 * 4 + column % 4],
         4 => (random.below(2) as i64).wrapping_mul(unit),
-        5 => i64::from(random.one_in(60)).wrapping_mul(unit).wrapping_add(unit),
+        5 => i64::from(random.one_in(60))
+            .wrapping_mul(unit)
+            .wrapping_add(unit),
         6 => random.next() as i64,
         7 => random.below(2001) as i64 - 1000,
         _ => random.below(10) as i64,
     };
-    let mut grid: Rows =
-        (0..rows).map(|row| (0..columns).map(|column| Some(cell(row, column))).collect()).collect();
+    let mut grid: Rows = (0..rows)
+        .map(|row| (0..columns).map(|column| Some(cell(row, column))).collect())
+        .collect();
     for _ in 0..2 + rows * columns / 150 {
         let order = 1 + random.below(greatest.min(rows).min(columns));
         let (cells, symmetry) = (near_square(random, order), Symmetry::new(random.below(8)));
-        let (top, left) = (random.below(rows - order + 1), random.below(columns - order + 1));
+        let (top, left) = (
+            random.below(rows - order + 1),
+            random.below(columns - order + 1),
+        );
         for (row, column) in (0..order * order).map(|index| (index / order, index % order)) {
             let (from_row, from_column) = symmetry.source(order, row, column);
             grid[top + row][left + column] = Some(cells[from_row * order + from_column]);
@@ -58,10 +68,16 @@ fn near_square(random: &mut Random, n: usize) -> Vec<i64> {
         2 if n > 1 => cells.swap(n, 2 * n - 1),
         // Sums agree only modulo a power of two.
         3 => cells[a * n + b] += 1 << random.pick(&[8, 16, 32]),
-        4 if n > 1 => [0, 1, n, n + 1].into_iter().for_each(|index| cells[index] += i64::MIN),
+        4 if n > 1 => [0, 1, n, n + 1]
+            .into_iter()
+            .for_each(|index| cells[index] += i64::MIN),
         // The lines add up, but the numbers repeat or are out of range.
-        5 => cells.iter_mut().for_each(|cell| *cell = (*cell - 1) % n as i64 + (n * n - n) as i64 / 2 + 1),
-        6 => cells.iter_mut().for_each(|cell| *cell = 3 * *cell - (n * n + 1) as i64),
+        5 => cells
+            .iter_mut()
+            .for_each(|cell| *cell = (*cell - 1) % n as i64 + (n * n - n) as i64 / 2 + 1),
+        6 => cells
+            .iter_mut()
+            .for_each(|cell| *cell = 3 * *cell - (n * n + 1) as i64),
         7 => cells.iter_mut().for_each(|cell| *cell = i64::MAX - *cell),
         _ => {}
     }
@@ -71,19 +87,30 @@ fn near_square(random: &mut Random, n: usize) -> Vec<i64> {
 /// The grid in some format.
 pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
     let (rows, columns) = (grid.len(), grid[0].len());
-    let options = ReadOptions { labels: Some(Labels::Keep), ..ReadOptions::default() };
+    let options = ReadOptions {
+        labels: Some(Labels::Keep),
+        ..ReadOptions::default()
+    };
     let cells = || grid.iter().flatten().copied();
     let lines = |separator: &str, missing: &str, end: &str| -> Vec<String> {
-        let spell = |cell: &Option<i64>| cell.map_or(missing.to_owned(), |value| format!("{value}{end}"));
-        grid.iter().map(|row| row.iter().map(spell).collect::<Vec<_>>().join(separator)).collect()
+        let spell =
+            |cell: &Option<i64>| cell.map_or(missing.to_owned(), |value| format!("{value}{end}"));
+        grid.iter()
+            .map(|row| row.iter().map(spell).collect::<Vec<_>>().join(separator))
+            .collect()
     };
-    let is_small = cells().flatten().all(|value| value.unsigned_abs() < 1 << 24);
+    let is_small = cells()
+        .flatten()
+        .all(|value| value.unsigned_abs() < 1 << 24);
     let text = match random.below(11) {
         0 | 1 if cells().all(|cell| cell.is_some()) || is_small => {
             return (npy(random, grid, is_small), options);
         }
         2 => format!("[[{}]]", lines(", ", "null", "").join("], [")),
-        3 => format!("array([[{}]])\n", lines(random.pick(&[" ", "\n  "]), "nan", ".").join("]\n [")),
+        3 => format!(
+            "array([[{}]])\n",
+            lines(random.pick(&[" ", "\n  "]), "nan", ".").join("]\n [")
+        ),
         4 => format!(
             "ncols {columns}\nnrows {rows}\n{}",
             lines(random.pick(&[" ", "\n"]), "nan", "").join(" ")
@@ -94,16 +121,18 @@ pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
             lines(",", "", "")
                 .iter()
                 .enumerate()
-                .fold(header, |text, (row, line)| format!("{text}\n{quote}{row}{quote},{line}"))
+                .fold(header, |text, (row, line)| {
+                    format!("{text}\n{quote}{row}{quote},{line}")
+                })
         }
         // A single column of numbers could pass for lines of digits.
         _ if columns == 1 => lines("", "", ".0").join("\n"),
-        6 => lines(random.pick(&["\t", ";", ", "]), "NA", random.pick(&["", ".0"])).join(random.pick(&[
-            "\r\n",
-            "\r",
-            "\n\n",
-            "\n# a, b\n",
-        ])),
+        6 => lines(
+            random.pick(&["\t", ";", ", "]),
+            "NA",
+            random.pick(&["", ".0"]),
+        )
+        .join(random.pick(&["\r\n", "\r", "\n\n", "\n# a, b\n"])),
         7 => lines("   ", "NaN", "").join(" \n "),
         _ => lines(",", "", "").join("\n") + "\n",
     };
@@ -111,13 +140,26 @@ pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
 }
 
 fn npy(random: &mut Random, grid: &Rows, is_small: bool) -> Vec<u8> {
-    let (rows, columns, fortran, big) = (grid.len(), grid[0].len(), random.one_in(3), random.one_in(3));
+    let (rows, columns, fortran, big) = (
+        grid.len(),
+        grid[0].len(),
+        random.one_in(3),
+        random.one_in(3),
+    );
     let cell = |index: usize| {
-        if fortran { grid[index % rows][index / rows] } else { grid[index / columns][index % columns] }
+        if fortran {
+            grid[index % rows][index / rows]
+        } else {
+            grid[index / columns][index % columns]
+        }
     };
     let cells: Vec<_> = (0..rows * columns).map(cell).collect();
     let holds = |(family, size): &(char, usize)| {
-        let least = if *family == 'u' { 0 } else { -(1i128 << (8 * size - 1)) };
+        let least = if *family == 'u' {
+            0
+        } else {
+            -(1i128 << (8 * size - 1))
+        };
         if *family == 'f' {
             is_small
         } else {
@@ -133,11 +175,18 @@ fn npy(random: &mut Random, grid: &Rows, is_small: bool) -> Vec<u8> {
         .filter(holds)
         .collect();
     let (family, size) = random.pick(&types);
-    let (order, fortran) = (if big { '>' } else { '<' }, if fortran { "True" } else { "False" });
+    let (order, fortran) = (
+        if big { '>' } else { '<' },
+        if fortran { "True" } else { "False" },
+    );
     let header = format!(
         "{{'descr': '{order}{family}{size}', 'fortran_order': {fortran}, 'shape': ({rows}, {columns})}}"
     );
-    let mut bytes = [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes()].concat();
+    let mut bytes = [
+        b"\x93NUMPY\x01\x00\x76\x00",
+        format!("{header:117}\n").as_bytes(),
+    ]
+    .concat();
     for cell in cells {
         let float = cell.map_or(f64::NAN, |value| value as f64);
         let bits = match (family, size) {

@@ -32,25 +32,38 @@ fn tiny_sizes(random: &mut Random) -> Sizes {
 fn list(scan: Scan<'_>, input: Input<'_>, whole: &mut Summary, found: &mut Vec<Found>) {
     let summary = scan.for_each(input, |each| {
         let Position { order, row, column } = whole.place(each.position);
-        found.push((row, column, order, each.sum, each.square.unwrap().cells().to_vec()));
+        found.push((
+            row,
+            column,
+            order,
+            each.sum,
+            each.square.unwrap().cells().to_vec(),
+        ));
         ControlFlow::Continue(())
     });
     whole.append(summary.unwrap().unwrap());
 }
 
-fn agrees_with_oracle(random: &mut Random, grid: &Rows, orders: RangeInclusive<usize>, mut rules: Rules) {
+fn agrees_with_oracle(
+    random: &mut Random,
+    grid: &Rows,
+    orders: RangeInclusive<usize>,
+    mut rules: Rules,
+) {
     let mut wanted = oracle::matches(grid, orders.clone(), rules);
     if random.one_in(4) && !wanted.is_empty() {
         rules.sum = Some(wanted[random.below(wanted.len())].3);
         wanted.retain(|found| Some(found.3) == rules.sum);
     }
     let mut by_order = BTreeMap::new();
-    wanted.iter().for_each(|found| *by_order.entry(found.2).or_insert(0) += 1);
-    let largest = wanted.iter().rev().max_by_key(|found| found.2).map(|&(row, column, order, ..)| Position {
-        order,
-        row,
-        column,
-    });
+    wanted
+        .iter()
+        .for_each(|found| *by_order.entry(found.2).or_insert(0) += 1);
+    let largest = wanted
+        .iter()
+        .rev()
+        .max_by_key(|found| found.2)
+        .map(|&(row, column, order, ..)| Position { order, row, column });
     let shape = (
         grid.len() as u64,
         grid[0].len() as u64,
@@ -58,14 +71,20 @@ fn agrees_with_oracle(random: &mut Random, grid: &Rows, orders: RangeInclusive<u
     );
     let check = |summary: &Summary, by_order: &BTreeMap<usize, u64>| {
         assert_eq!(
-            ((summary.rows, summary.columns, summary.missing), &summary.by_order, summary.largest),
+            (
+                (summary.rows, summary.columns, summary.missing),
+                &summary.by_order,
+                summary.largest
+            ),
             (shape, by_order, largest)
         );
     };
 
     for engine in engines() {
-        let scan =
-            Scan { sizes: tiny_sizes(random), ..Scan::new(engine).orders(orders.clone()).rules(rules) };
+        let scan = Scan {
+            sizes: tiny_sizes(random),
+            ..Scan::new(engine).orders(orders.clone()).rules(rules)
+        };
         let (bytes, options) = grids::file(random, grid);
         let (whole, stream) = (
             || Input::bytes(&bytes).with(options.clone()),
@@ -77,29 +96,53 @@ fn agrees_with_oracle(random: &mut Random, grid: &Rows, orders: RangeInclusive<u
         let density = counted.density.unwrap();
         let ((height, width), mut bins) = (density.bin_size(), BTreeMap::new());
         wanted.iter().for_each(|found| {
-            *bins.entry((found.0 / height * height, found.1 / width * width)).or_insert(0) += 1
+            *bins
+                .entry((found.0 / height * height, found.1 / width * width))
+                .or_insert(0) += 1
         });
         assert_eq!(
-            density.bins().map(|(row, column, count)| ((row, column), count)).collect::<BTreeMap<_, _>>(),
+            density
+                .bins()
+                .map(|(row, column, count)| ((row, column), count))
+                .collect::<BTreeMap<_, _>>(),
             bins
         );
         check(
             &scan.largest(stream()).unwrap(),
-            &by_order.iter().next_back().map(|(&order, &count)| (order, count)).into_iter().collect(),
+            &by_order
+                .iter()
+                .next_back()
+                .map(|(&order, &count)| (order, count))
+                .into_iter()
+                .collect(),
         );
 
         let (shards, streamed) = (random.pick(&[1, 1, 2, 7]), random.one_in(3));
-        let (mut listed, mut counted, mut found) = (Summary::default(), Summary::default(), Vec::new());
+        let (mut listed, mut counted, mut found) =
+            (Summary::default(), Summary::default(), Vec::new());
         for shard in (0..shards).map(|index| scan.shard(Shard::new(index, shards).unwrap(), 1)) {
-            list(shard, if streamed { stream() } else { whole() }, &mut listed, &mut found);
+            list(
+                shard,
+                if streamed { stream() } else { whole() },
+                &mut listed,
+                &mut found,
+            );
             counted.append(shard.count(whole()).unwrap());
         }
-        assert!(found == wanted, "{} matches were listed, not {}", found.len(), wanted.len());
+        assert!(
+            found == wanted,
+            "{} matches were listed, not {}",
+            found.len(),
+            wanted.len()
+        );
         check(&listed, &by_order);
         check(&counted, &by_order);
 
         if let Some(cells) = grid.iter().flatten().copied().collect::<Option<Vec<_>>>() {
-            check(&scan.count(Input::cells(&cells, grid[0].len())).unwrap(), &by_order);
+            check(
+                &scan.count(Input::cells(&cells, grid[0].len())).unwrap(),
+                &by_order,
+            );
         }
     }
 }
@@ -107,7 +150,13 @@ fn agrees_with_oracle(random: &mut Random, grid: &Rows, orders: RangeInclusive<u
 fn every_rule() -> impl Iterator<Item = Rules> {
     [Values::Normal, Values::Distinct, Values::Any]
         .into_iter()
-        .flat_map(|values| Class::ALL.map(|class| Rules { values, class, sum: None }))
+        .flat_map(|values| {
+            Class::ALL.map(|class| Rules {
+                values,
+                class,
+                sum: None,
+            })
+        })
 }
 
 proptest! {
@@ -202,13 +251,24 @@ fn a_square_is_found_at_every_offset_of_a_vector() {
         for left in 0..=width - order {
             let mut cells = vec![0u8; order * width];
             (0..order * order).for_each(|i| {
-                cells[i / order * width + left + i % order] = square.cell(i / order, i % order) as u8
+                cells[i / order * width + left + i % order] =
+                    square.cell(i / order, i % order) as u8
             });
             for engine in engines() {
-                let summary = Scan::new(engine).orders(order).count(Input::cells(&cells, width)).unwrap();
+                let summary = Scan::new(engine)
+                    .orders(order)
+                    .count(Input::cells(&cells, width))
+                    .unwrap();
                 assert_eq!(
                     (summary.count(), summary.largest),
-                    (1, Some(Position { order, row: 0, column: left as u64 }))
+                    (
+                        1,
+                        Some(Position {
+                            order,
+                            row: 0,
+                            column: left as u64
+                        })
+                    )
                 );
             }
         }
@@ -218,15 +278,24 @@ fn a_square_is_found_at_every_offset_of_a_vector() {
 #[test]
 fn a_square_of_order_1000_is_the_largest() {
     let (side, square, mut random) = (1200, Construction::new(1000).unwrap(), Random::new(3));
-    let mut cells: Vec<i32> = (0..side * side).map(|_| random.below(1_000_000) as i32).collect();
+    let mut cells: Vec<i32> = (0..side * side)
+        .map(|_| random.below(1_000_000) as i32)
+        .collect();
     (0..1_000_000).for_each(|i| {
         cells[(77 + i / 1000) * side + 131 + i % 1000] = square.cell(i / 1000, i % 1000) as i32
     });
     let scan = Scan::new(engines().last().unwrap())
         .orders(1..)
-        .rules(Rules { values: Values::Any, ..Rules::default() });
+        .rules(Rules {
+            values: Values::Any,
+            ..Rules::default()
+        });
     assert_eq!(
         scan.largest(Input::cells(&cells, side)).unwrap().largest,
-        Some(Position { order: 1000, row: 77, column: 131 })
+        Some(Position {
+            order: 1000,
+            row: 77,
+            column: 131
+        })
     );
 }
