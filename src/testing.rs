@@ -1,7 +1,7 @@
 //! What the unit tests share.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::random::Random;
 use crate::{Engine, SimdLevel};
@@ -14,14 +14,22 @@ pub fn config(cases: u32) -> ProptestConfig {
         ..ProptestConfig::default()
     };
     if std::env::var_os("PROPTEST_CASES").is_some() {
-        default
-    } else {
-        ProptestConfig {
-            cases,
-            rng_seed: RngSeed::Fixed(1),
-            ..default
-        }
+        return default;
     }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        ..default
+    }
+}
+
+/// Runs `test` with this many seeds, and names the seed that fails.
+pub fn for_seeds(cases: u32, test: impl Fn(&mut Random)) {
+    let outcome = TestRunner::new(config(cases)).run(&any::<u64>(), |seed| {
+        test(&mut Random::new(seed));
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
 /// An engine for each instruction set of this CPU, with 1 to 3 threads.

@@ -18,6 +18,10 @@ use super::{Status, note};
 /// Faults shown for each square in text. CSV and JSON have them all.
 const SHOWN_FAULTS: usize = 40;
 
+const CSV_HEADER: [&str; 8] = [
+    "square", "line", "order", "ok", "sum", "values", "classes", "faults",
+];
+
 /// Say whether squares are magic, and why not
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -129,18 +133,12 @@ impl Verdict {
 
     fn write_csv(&self, out: &mut Output) -> io::Result<()> {
         if self.square == 1 {
-            writeln!(out, "square,line,order,ok,sum,values,classes,faults")?;
+            csv_record(out, CSV_HEADER)?;
         }
-        let sum = self.sum.map_or(String::new(), |sum| sum.to_string());
-        write!(
-            out,
-            "{},{},{},{},{sum},{},",
-            self.square, self.line, self.order, self.ok, self.values
-        )?;
-        csv_record(
-            out,
-            [&self.class_names(" ")[..], &inert(&self.faults.join("; "))],
-        )
+        let faults = self.faults.join("; ");
+        let place = (self.square, self.line, self.order);
+        let findings = (self.sum, self.values, self.class_names(" "), inert(&faults));
+        csv_record(out, (place, self.ok, findings))
     }
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod construct;
 mod enumerate;
 mod generate;
+mod hints;
 mod manual;
 mod merge;
 mod options;
@@ -14,6 +15,7 @@ mod render;
 mod scan;
 mod shard;
 mod signals;
+mod streams;
 mod svg;
 
 use std::io::{self, Write};
@@ -56,7 +58,9 @@ enum Status {
 }
 
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = Cli::try_parse()
+        .unwrap_or_else(|error| quit_with(error))
+        .command;
     let is_gate = match &command {
         Command::Scan(scan::Args { expect, .. })
         | Command::Enumerate(enumerate::Args { expect, .. })
@@ -84,15 +88,31 @@ pub fn main() -> ExitCode {
                 Status::Success
             };
         }
-        note(format_args!("{error:#}"));
+        note(hints::explain_chain(&error));
         Status::Error
     });
     ExitCode::from(status as u8)
 }
 
-/// Writes a line to stderr. Unlike `eprintln!`, it does not panic when stderr is closed or full.
+/// Prints clap's help or error. An error quotes the argument at fault, which must not steer the terminal.
+fn quit_with(error: clap::Error) -> ! {
+    let mut arguments = std::env::args_os();
+    let has_controls =
+        arguments.any(|argument| argument.to_string_lossy().contains(char::is_control));
+    if !(has_controls && error.use_stderr()) {
+        error.exit();
+    }
+    for line in error.render().to_string().lines() {
+        drop(writeln!(io::stderr(), "{}", render::printable(line)));
+    }
+    std::process::exit(error.exit_code())
+}
+
+/// Writes a line to stderr, with any control characters escaped. Unlike `eprintln!`, it does not
+/// panic when stderr is closed or full.
 fn note(message: impl std::fmt::Display) {
-    progress::clear_of_bar(|| drop(writeln!(io::stderr(), "loshu: {message}")));
+    let line = format!("loshu: {}\n", render::printable(&message.to_string()));
+    progress::clear_of_bar(|| drop(io::stderr().write_all(line.as_bytes())));
 }
 
 /// Whether the reader of stdout left, as `head` does. That is no fault.

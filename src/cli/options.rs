@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use loshu::grid::{Labels, NoData};
+use loshu::grid::{Labels, NoData, Separator};
 use loshu::{Class, Dtype, Engine, Input, ReadOptions, Rules, SimdLevel, Values};
 
 use super::progress::When;
@@ -98,10 +98,13 @@ pub struct ReadingOptions {
     /// The type of raw binary cells, in NumPy's spelling: u1, '<i8'
     #[arg(long)]
     dtype: Option<Dtype>,
-    /// A value that stands for a missing cell
-    #[arg(long, value_name = "V", allow_hyphen_values = true)]
-    nodata: Option<NoData>,
-    /// What to do with a first row or column that counts up by one
+    /// What parts the cells: , ; | tab blanks, or none for digit strings [default: detected]
+    #[arg(long, value_parser = parse_separator)]
+    separator: Option<Separator>,
+    /// A word or a number that stands for a missing cell; repeat it for several
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true)]
+    nodata: Vec<NoData>,
+    /// What to do with a first row or column that may be labels, such as 0,1,2
     #[arg(long, value_enum)]
     labels: Option<Labels>,
     /// Ignore the first N lines
@@ -114,21 +117,14 @@ pub struct ReadingOptions {
 
 impl ReadingOptions {
     pub fn input(&self, path: &Path) -> Input<'static> {
-        let Self {
-            width,
-            dtype,
-            nodata,
-            labels,
-            skip_rows,
-            skip_columns,
-        } = *self;
         let options = ReadOptions {
-            width,
-            dtype,
-            nodata,
-            labels,
-            skip_rows,
-            skip_columns: skip_columns as usize,
+            width: self.width,
+            dtype: self.dtype,
+            separator: self.separator,
+            nodata: self.nodata(),
+            labels: self.labels,
+            skip_rows: self.skip_rows,
+            skip_columns: self.skip_columns as usize,
         };
         if path == "-" {
             Input::stdin()
@@ -138,18 +134,29 @@ impl ReadingOptions {
         .with(options)
     }
 
+    fn nodata(&self) -> Option<NoData> {
+        self.nodata.iter().cloned().reduce(NoData::and)
+    }
+
     /// The flags that were given, as text that stays the same between releases.
     pub fn flags(&self) -> String {
         let flags = [
             self.width.map(|width| format!("--width {width}")),
             self.dtype.map(|dtype| format!("--dtype {dtype}")),
-            self.nodata.map(|nodata| format!("--nodata {nodata}")),
+            self.separator
+                .map(|separator| format!("--separator {separator}")),
+            self.nodata().map(|nodata| format!("--nodata {nodata}")),
             self.labels.map(|labels| format!("--labels {labels}")),
             (self.skip_rows > 0).then(|| format!("--skip-rows {}", self.skip_rows)),
             (self.skip_columns > 0).then(|| format!("--skip-columns {}", self.skip_columns)),
         ];
         flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
+}
+
+fn parse_separator(name: &str) -> Result<Separator, &'static str> {
+    name.parse()
+        .map_err(|_| "it is one of , ; | tab blanks none")
 }
 
 /// Reads `4..9`, which includes both ends.

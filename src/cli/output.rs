@@ -8,6 +8,7 @@ use anyhow::{Context, bail};
 use same_file::Handle;
 use tempfile::TempPath;
 
+use super::streams::{self, Stream};
 use super::{progress, signals};
 
 /// A buffered destination. A file that is dropped before [`Output::finish`] is left as it was.
@@ -78,25 +79,22 @@ impl Destination {
         let existing = fs::metadata(path).ok();
         let mut target = path.to_owned();
         if let Some(existing) = &existing {
+            let handle = existing
+                .is_file()
+                .then(|| Handle::from_path(path).ok())
+                .flatten();
+            let is_output = |input: &PathBuf| handle.is_some() && input_handle(input) == handle;
+            if inputs.iter().any(is_output) {
+                bail!("it is also an input; choose another name");
+            }
+            match streams::named_by(path, handle.as_ref())? {
+                Some(Stream::Stdout) => return Ok(Self::Stdout),
+                Some(Stream::Other(file)) => return Ok(Self::Direct(file, target)),
+                None => {}
+            }
             // Also refuses a folder, or a file that its owner made read-only.
             let file = File::options().append(true).open(path)?;
             if !existing.is_file() {
-                return Ok(Self::Direct(file, target));
-            }
-            let handle = Handle::from_file(file.try_clone()?)?;
-            if inputs
-                .iter()
-                .filter_map(|input| input_handle(input))
-                .any(|input| input == handle)
-            {
-                bail!("it is also an input; choose another name");
-            }
-            // `/dev/stdout` may lead to a log that the shell appends to.
-            if [Handle::stdout(), Handle::stderr()]
-                .into_iter()
-                .flatten()
-                .any(|stream| stream == handle)
-            {
                 return Ok(Self::Direct(file, target));
             }
             // Through a link, replace the file and keep the link.

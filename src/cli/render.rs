@@ -65,16 +65,15 @@ impl Serialize for JsonRows<'_> {
     }
 }
 
-/// Writes one CSV record, quoting where needed. Pass users' text through [`inert`] first.
-pub fn csv_record<T: AsRef<[u8]>>(
-    out: &mut impl Write,
-    fields: impl IntoIterator<Item = T>,
-) -> io::Result<()> {
-    let mut record = csv::WriterBuilder::new()
+/// Writes one CSV record, quoting where needed. The `fields` are a tuple, a list or a struct.
+/// Pass users' text through [`inert`] first.
+pub fn csv_record(out: &mut impl Write, fields: impl Serialize) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new()
+        .has_headers(false)
         .buffer_capacity(256)
         .from_writer(Vec::new());
-    record.write_record(fields)?;
-    out.write_all(&record.into_inner().map_err(|error| error.into_error())?)
+    writer.serialize(fields)?;
+    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
 
 /// A file's name as text. Bytes that are not UTF-8 become `\xNN`.

@@ -1,4 +1,4 @@
-//! Ending early and tidily: on Ctrl-C or SIGTERM, and when the reader of stdout leaves.
+//! Ending early and tidily: on a signal, and when the reader of stdout leaves.
 
 use std::io;
 use std::path::PathBuf;
@@ -28,12 +28,17 @@ pub fn quit_when_stdout_closes() {
 
 #[cfg(unix)]
 mod unix {
-    use std::sync::{PoisonError, mpsc};
+    use std::sync::{Arc, PoisonError, mpsc};
     use std::{fs, io, thread};
 
     use rustix::event::{PollFd, PollFlags, poll};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::consts::signal::*;
     use signal_hook::iterator::Signals;
+
+    /// The signals that end a process, that can be caught, and that are not its own fault.
+    const FATAL_SIGNALS: [libc::c_int; 10] = [
+        SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU,
+    ];
 
     /// A watcher is a courtesy: the job still runs where no thread can start.
     fn spawn(watcher: impl FnOnce() + Send + 'static) {
@@ -46,14 +51,14 @@ mod unix {
         quit();
     }
 
-    /// Whether the parent asked for the signal to be ignored, as `nohup` does.
+    /// Whether the signal would end the process. `nohup` may have it ignored, or a profiler handle it.
     #[allow(unsafe_code)]
-    fn is_ignored(signal: libc::c_int) -> bool {
+    fn has_default_action(signal: libc::c_int) -> bool {
         // SAFETY: all zeros is a valid `sigaction`, and a null new action only reads the current one.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
             libc::sigaction(signal, std::ptr::null(), &mut action) == 0
-                && action.sa_sigaction == libc::SIG_IGN
+                && action.sa_sigaction == libc::SIG_DFL
         }
     }
 
@@ -62,10 +67,12 @@ mod unix {
         // The thread installs the handlers itself, so that none is left without a listener.
         spawn(move || {
             let signals = Signals::new(
-                [SIGINT, SIGTERM, SIGHUP]
+                FATAL_SIGNALS
                     .into_iter()
-                    .filter(|&signal| !is_ignored(signal)),
+                    .filter(|&signal| has_default_action(signal)),
             );
+            // Once this is caught, a write past the limit on file sizes fails as on a full disk.
+            drop(signal_hook::flag::register(SIGXFSZ, Arc::default()));
             drop(ready);
             if let Some(signal) = signals
                 .ok()

@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::Engine;
+use super::machine::Engine;
 
 /// Far enough to hide a trip to memory, near enough to stay in the first cache.
 const DISTANCE: usize = 4096;
@@ -12,7 +12,7 @@ impl Engine {
     /// least that a scan can cost.
     pub fn read_through(&self, bytes: &[u8]) -> u8 {
         let (lines, rest) = bytes.as_chunks::<64>();
-        let sum = dispatch!(self.level, simd => {
+        let sum = dispatch!(self.level(), simd => {
             let mut sum = u8x64::splat(simd, 0);
             for line in lines {
                 prefetch(simd, line, 0);

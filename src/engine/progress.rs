@@ -1,13 +1,30 @@
 //! A job's progress, shared between its workers and whoever watches.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
-/// Work done and work in all, in the job's own unit: bytes for a scan, steps for a search.
+/// How far a job is, and the way to cancel it from another thread.
+///
+/// Work is counted in the job's own unit: bytes for a scan, steps for a search. If jobs share one
+/// `Progress` at the same time, it shows the first, and cancels them all.
+///
+/// ```
+/// use loshu::engine::Progress;
+/// use loshu::{Engine, Enumerate};
+///
+/// let engine = Engine::new();
+/// let progress = Progress::default();
+/// progress.cancel();
+/// assert!(Enumerate::new(&engine, 4).progress(&progress).count().is_err());
+/// assert_eq!(Enumerate::new(&engine, 4).count()?, 7040);
+/// # Ok::<(), loshu::enumerate::EnumerateError>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
+    running_jobs: AtomicUsize,
 }
 
 impl Progress {
@@ -21,13 +38,9 @@ impl Progress {
         Some(self.total.load(Relaxed)).filter(|&total| total > 0)
     }
 
-    /// Makes the running job, and every later one on this engine, end with an error.
+    /// Makes the running job end with an error, or the next job if none is running. Later ones run.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
-    }
-
-    pub(crate) fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Relaxed)
     }
 
     /// Starts again from nothing.
@@ -39,5 +52,21 @@ impl Progress {
     /// Adds finished work.
     pub fn advance(&self, work: u64) {
         self.done.fetch_add(work, Relaxed);
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    /// Notes that a job starts, and returns whether it is the only one.
+    pub(super) fn enter(&self) -> bool {
+        self.running_jobs.fetch_add(1, SeqCst) == 0
+    }
+
+    /// Notes that a job ends. The last to end takes the cancellation with it.
+    pub(super) fn leave(&self) {
+        if self.running_jobs.fetch_sub(1, SeqCst) == 1 {
+            self.cancelled.store(false, Relaxed);
+        }
     }
 }

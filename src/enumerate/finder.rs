@@ -11,7 +11,7 @@ use super::cells::equations::{Group, groups};
 use super::problem::Problem;
 use super::tasks::OnSquares;
 use super::{EnumerateError, MAX_ORDER};
-use crate::engine::{Engine, Outlet, Stopped};
+use crate::engine::{Job, Outlet, Stopped};
 use crate::random::Random;
 use crate::square::frenicle_pairs;
 
@@ -24,7 +24,7 @@ const OPEN: u8 = u8::MAX;
 /// The nodes that the first attempt may visit without a find, and by how much each adds to that.
 const FIRST_PATIENCE: f64 = 2000.0;
 const PATIENCE_GROWTH: f64 = 1.1;
-/// Without `--force`, the search ends after this many nodes without a find: 30 to 60 seconds.
+/// Unless it is forced, the search ends after this many nodes without a find: 30 to 60 seconds.
 const TOTAL_PATIENCE: u64 = 50_000_000;
 const SQUARES_PER_PIECE: usize = 256;
 
@@ -43,7 +43,7 @@ enum Piece {
 }
 
 pub(super) fn run(
-    engine: &Engine,
+    job: &Job<'_>,
     problem: &Problem,
     force: bool,
     on_squares: &mut OnSquares<'_>,
@@ -61,8 +61,8 @@ pub(super) fn run(
     });
     let (mut covered, mut is_fruitful, mut fruitless): (Vec<Vec<Turn>>, _, _) =
         (Vec::new(), false, 0);
-    engine.progress().start(None);
-    let outcome = engine.run(
+    job.expect(None);
+    let outcome = job.run(
         (0..).zip(patience),
         || (),
         |(), (seed, patience), outlet| {
@@ -110,7 +110,7 @@ pub(super) fn run(
             }
             Piece::End(None, _) => ControlFlow::Break(Ok(())),
             Piece::End(Some(turns), barren) => {
-                engine.progress().advance(1);
+                job.advance(1);
                 covered.extend(std::mem::take(&mut is_fruitful).then_some(turns));
                 fruitless += barren;
                 if fruitless > TOTAL_PATIENCE && !force {

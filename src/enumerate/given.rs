@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::EnumerateError;
+use super::error::{BadRequest, EnumerateError};
 use crate::grid::parse_cell;
 
 /// A partly filled square: rows parted by `/` or line ends, and `.` for an open cell.
@@ -16,12 +16,6 @@ use crate::grid::parse_cell;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Given(Vec<Vec<Option<i64>>>);
 
-fn fault(row: usize, column: usize, problem: impl fmt::Display) -> EnumerateError {
-    EnumerateError::Request(format!(
-        "the given cell at row {row}, column {column} (from 0): {problem}"
-    ))
-}
-
 impl Given {
     /// From rows of cells, where `None` is open.
     pub fn new(rows: impl IntoIterator<Item = impl IntoIterator<Item = Option<i64>>>) -> Self {
@@ -33,48 +27,36 @@ impl Given {
         &self,
         order: usize,
         numbers: &[i64],
-    ) -> Result<Vec<(usize, usize)>, EnumerateError> {
-        let misshapen = |found: String| {
-            Err(EnumerateError::Request(format!(
-                "{found}, and order {order} needs {order}"
-            )))
-        };
+    ) -> Result<Vec<(usize, usize)>, BadRequest> {
         let cells: Vec<_> = self.0.iter().flatten().copied().collect();
         // One line may hold the whole square.
         if self.0.len() != 1 || cells.len() != order * order {
             if let Some(row) = self.0.iter().position(|row| row.len() != order) {
-                return misshapen(format!(
-                    "row {row} (from 0) of the given square has {} cells",
-                    self.0[row].len()
-                ));
-            } else if self.0.len() != order {
-                return misshapen(format!("the given square has {} rows", self.0.len()));
+                let cells = self.0[row].len();
+                return Err(BadRequest::GivenRow { row, cells, order });
+            }
+            if self.0.len() != order {
+                let rows = self.0.len();
+                return Err(BadRequest::GivenRows { rows, order });
             }
         }
+        let place = |cell: usize| (cell / order, cell % order);
         let mut ranks: Vec<(usize, usize)> = Vec::new();
-        for (cell, value) in cells
-            .into_iter()
-            .enumerate()
-            .filter_map(|(cell, value)| Some((cell, value?)))
-        {
-            let fault = |problem: String| fault(cell / order, cell % order, problem);
-            let (least, greatest) = (numbers[0], numbers[numbers.len() - 1]);
-            let rank = numbers.binary_search(&value).map_err(|_| {
-                let hint = if value == 0 {
-                    "; write . for an open cell"
-                } else {
-                    ""
-                };
-                fault(format!(
-                    "{value} is not among the numbers, which run from {least} to {greatest}{hint}"
-                ))
-            })?;
-            if let Some((other, _)) = ranks.iter().find(|&&(_, other)| other == rank) {
-                return Err(fault(format!(
-                    "{value} is repeated from row {}, column {}",
-                    other / order,
-                    other % order
-                )));
+        for (cell, value) in cells.into_iter().enumerate() {
+            let Some(value) = value else { continue };
+            let Ok(rank) = numbers.binary_search(&value) else {
+                return Err(BadRequest::GivenOutside {
+                    cell: place(cell),
+                    value,
+                    numbers: numbers[0]..=numbers[numbers.len() - 1],
+                });
+            };
+            if let Some(&(first, _)) = ranks.iter().find(|&&(_, other)| other == rank) {
+                return Err(BadRequest::GivenRepeated {
+                    cell: place(cell),
+                    value,
+                    first: place(first),
+                });
             }
             ranks.push((cell, rank));
         }
@@ -114,7 +96,10 @@ impl FromStr for Given {
             .for_each(|row| _ = row.pop_if(|cell| cell.trim().is_empty()));
         let cell = |row, (column, text): (usize, &str)| match text.trim().trim_matches('"') {
             "." | "_" | "?" | "-" | "*" => Ok(None),
-            text => parse_cell(text).map_err(|problem| fault(row, column, problem)),
+            text => parse_cell(text).map_err(|bad| BadRequest::GivenText {
+                cell: (row, column),
+                bad,
+            }),
         };
         let rows = rows.into_iter().enumerate().map(|(row, cells)| {
             cells
@@ -123,7 +108,7 @@ impl FromStr for Given {
                 .map(|each| cell(row, each))
                 .collect()
         });
-        rows.collect::<Result<_, _>>().map(Self)
+        Ok(Self(rows.collect::<Result<_, BadRequest>>()?))
     }
 }
 

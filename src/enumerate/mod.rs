@@ -5,6 +5,7 @@
 
 mod batch;
 mod cells;
+mod error;
 mod finder;
 mod given;
 mod problem;
@@ -16,12 +17,13 @@ mod tests;
 use std::ops::ControlFlow;
 
 pub use batch::Batch;
+pub use error::{BadRequest, EnumerateError};
 pub use given::Given;
 
 use self::problem::Problem;
 use self::series::Series;
 use self::tasks::Tasks;
-use crate::engine::{Engine, EngineError, Shard};
+use crate::engine::{Engine, Job, Progress, Shard};
 use crate::square::{Class, Square};
 
 /// The largest order that can be enumerated.
@@ -35,29 +37,6 @@ pub const TASK_NUMBERING: u32 = 1;
 const QUICK_TRIES: f64 = 3e7;
 /// A round figure for one thread, on the fast side, so that no feasible job is refused.
 const TRIES_PER_YEAR: f64 = 5e7 * 365.25 * 86_400.0;
-
-/// Why an enumeration has no result.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum EnumerateError {
-    /// The request is malformed or contradicts itself.
-    #[error("{0}")]
-    Request(String),
-    /// A sample of the tree puts the job, or this shard of it, at this many years.
-    #[error(
-        "a sample of the search tree puts this job at about {0:.0e} years here; take a few squares with --limit, \
-         narrow it with --given or --class, split it with --shard, or run it anyway with --force"
-    )]
-    Hopeless(f64),
-    /// Random attempts visited this many nodes and found no further square, which proves nothing.
-    #[error(
-        "no further square turned up in {0} steps of random search, though one may exist; --force keeps looking"
-    )]
-    NoneFound(u64),
-    /// The job could not run.
-    #[error(transparent)]
-    Engine(#[from] EngineError),
-}
 
 /// How the squares are found. The count is the same; the order of a listing is not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,6 +63,7 @@ pub enum Method {
 #[derive(Clone, Debug)]
 pub struct Enumerate<'a> {
     engine: &'a Engine,
+    progress: &'a Progress,
     order: usize,
     class: Class,
     numbers: Option<Vec<i64>>,
@@ -108,6 +88,7 @@ impl<'a> Enumerate<'a> {
         let (class, shard, method) = (Class::Magic, Shard::WHOLE, Method::Auto);
         Self {
             engine,
+            progress: engine.progress(),
             order,
             class,
             numbers: None,
@@ -178,13 +159,19 @@ impl<'a> Enumerate<'a> {
         Self { method, ..self }
     }
 
+    /// Reports to `progress`, and stops when that is cancelled, in place of [`Engine::progress`].
+    pub fn progress(self, progress: &'a Progress) -> Self {
+        Self { progress, ..self }
+    }
+
     /// Counts the squares.
     pub fn count(&self) -> Result<u128, EnumerateError> {
+        let job = Job::new(self.engine, self.progress);
         let problem = Problem::new(self)?;
         let Route::Tasks(tasks) = self.route(&problem, false)? else {
             return Ok(0);
         };
-        Ok(tasks::run(self.engine, &*tasks, self.shard, None)? / problem.images())
+        Ok(tasks::run(&job, &*tasks, self.shard, None)? / problem.images())
     }
 
     /// Calls `on_square` for each square until it breaks, in an order that does not depend on the threads.
@@ -205,6 +192,7 @@ impl<'a> Enumerate<'a> {
         &self,
         mut on_batch: impl FnMut(Batch<'_>) -> ControlFlow<()> + Send,
     ) -> Result<(), EnumerateError> {
+        let job = Job::new(self.engine, self.progress);
         let problem = Problem::new(self)?;
         let (cells, mut room) = (problem.cells(), self.limit.unwrap_or(u64::MAX));
         let mut on_squares = |task, ranks: &[u16]| {
@@ -224,13 +212,10 @@ impl<'a> Enumerate<'a> {
         };
         match self.route(&problem, true)? {
             Route::Tasks(tasks) => {
-                Ok(
-                    tasks::run(self.engine, &*tasks, self.shard, Some(&mut on_squares))
-                        .map(drop)?,
-                )
+                Ok(tasks::run(&job, &*tasks, self.shard, Some(&mut on_squares)).map(drop)?)
             }
             Route::Finder if self.shard.index() == 0 => {
-                finder::run(self.engine, &problem, self.force, &mut on_squares)
+                finder::run(&job, &problem, self.force, &mut on_squares)
             }
             Route::Finder | Route::Nothing => Ok(()),
         }
@@ -239,9 +224,7 @@ impl<'a> Enumerate<'a> {
     fn route(&self, problem: &Problem, listing: bool) -> Result<Route, EnumerateError> {
         let has_series = series::applies(problem, listing);
         if self.method == Method::Series && !has_series {
-            return Err(EnumerateError::Request(
-                "the series method does not serve this request".to_owned(),
-            ));
+            return Err(BadRequest::Method.into());
         }
         let limit = self.limit.filter(|_| listing);
         let Some(sum) = problem.sum.filter(|_| limit != Some(0)) else {

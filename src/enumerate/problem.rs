@@ -3,8 +3,8 @@
 //! Subtracting the least number from every cell, and dividing by their common step, keeps a square
 //! magic. So the searches work on offsets from 0, and name a number by its rank.
 
-use super::{Enumerate, EnumerateError, Given, MAX_NUMBERS, MAX_ORDER};
-use crate::square::{Class, Rules};
+use super::{BadRequest, Enumerate, Given, MAX_NUMBERS, MAX_ORDER};
+use crate::square::Class;
 
 pub(super) struct Problem {
     pub order: usize,
@@ -20,13 +20,10 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    pub fn new(request: &Enumerate<'_>) -> Result<Self, EnumerateError> {
-        let refuse = |message: String| Err(EnumerateError::Request(message));
+    pub fn new(request: &Enumerate<'_>) -> Result<Self, BadRequest> {
         let (order, class) = (request.order, request.class);
         if !(1..=MAX_ORDER).contains(&order) {
-            return refuse(format!(
-                "the order must be from 1 to {MAX_ORDER}, not {order}; `loshu construct` prints one square of any order"
-            ));
+            return Err(BadRequest::Order(order));
         }
         let cells = order * order;
         let mut numbers = request
@@ -34,38 +31,20 @@ impl Problem {
             .clone()
             .unwrap_or_else(|| (1..=cells as i64).collect());
         numbers.sort_unstable();
-        if request.numbers.is_none() {
-            let normal = Rules {
-                sum: request.sum,
-                ..Rules::default()
-            };
-            if let (Err(_), Some(sum)) = (normal.validate(order..=order), request.sum) {
-                let constant = crate::square::magic_constant(order);
-                return refuse(format!(
-                    "--sum {sum} contradicts the numbers 1 to {cells}, whose lines add to {constant}; give --numbers, or drop --sum"
-                ));
-            }
-        } else if let Some(pair) = numbers.windows(2).find(|pair| pair[0] == pair[1]) {
-            return refuse(format!("--numbers repeats {}", pair[0]));
-        } else if !(cells..=MAX_NUMBERS).contains(&numbers.len()) {
-            return refuse(format!(
-                "--numbers has {}, and order {order} takes from {cells} to {MAX_NUMBERS}",
-                numbers.len()
-            ));
+        if let Some(pair) = numbers.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(BadRequest::RepeatedNumber(pair[0]));
+        }
+        if !(cells..=MAX_NUMBERS).contains(&numbers.len()) {
+            let count = numbers.len();
+            return Err(BadRequest::NumberCount { count, order });
         }
 
         let total: i128 = numbers.iter().copied().map(i128::from).sum();
         let implied = (total % order as i128 == 0).then(|| total / order as i128);
         let sum = match (request.sum, numbers.len() > cells) {
-            (None, true) => {
-                return refuse(format!(
-                    "--numbers has more than the {cells} cells, so give --sum too"
-                ));
-            }
+            (None, true) => return Err(BadRequest::SumNeeded { cells }),
             (Some(sum), false) if Some(sum) != implied => {
-                return refuse(format!(
-                    "--sum {sum} contradicts --numbers, which add to {total} over {order} rows; drop --sum"
-                ));
+                return Err(BadRequest::Sum { sum, total, order });
             }
             (sum, _) => sum.or(implied),
         };
@@ -85,10 +64,7 @@ impl Problem {
         let sum = sum.filter(|sum| (0..=order as i128 * offsets[offsets.len() - 1]).contains(sum));
 
         if request.unique && request.given.is_some() {
-            return refuse(
-                "--unique has no one meaning with --given, since a rotation moves the given cells; drop one"
-                    .to_owned(),
-            );
+            return Err(BadRequest::UniqueWithGiven);
         }
         let givens = request
             .given

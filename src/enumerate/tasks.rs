@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::batch::{Piece, Yield};
 use super::problem::gcd;
-use crate::engine::{Engine, EngineError, Shard, Stopped};
+use crate::engine::{EngineError, Job, Shard, Stopped};
 
 /// Runs one task: lists its squares, or returns their count.
 pub(super) type Runner<'a> = dyn FnMut(usize, &mut Yield<'_>) -> Result<u128, Stopped> + 'a;
@@ -28,7 +28,7 @@ pub(super) trait Tasks: Sync {
 /// Runs every `count`th task from the shard's index on, which shares out the work evenly.
 /// Returns the sum of the counts. Without `on_squares` the tasks may run in any order.
 pub(super) fn run(
-    engine: &Engine,
+    job: &Job<'_>,
     tasks: &dyn Tasks,
     shard: Shard,
     mut on_squares: Option<&mut OnSquares<'_>>,
@@ -46,17 +46,15 @@ pub(super) fn run(
             (turn as u64 * stride as u64 % count as u64) as usize
         })
     });
-    engine
-        .progress()
-        .start(Some(numbers.clone().map(|task| tasks.weight(task)).sum()));
+    job.expect(Some(numbers.clone().map(|task| tasks.weight(task)).sum()));
     let mut total = 0;
-    engine.run(
+    job.run(
         numbers,
         || tasks.runner(),
         |runner, task, outlet| {
             let mut out = Yield::new(outlet, task);
             let count = runner(task, &mut out)?;
-            engine.progress().advance(tasks.weight(task));
+            job.advance(tasks.weight(task));
             out.flush()
                 .and_then(|()| outlet.emit(Piece::Done(count), 0))
         },

@@ -216,7 +216,9 @@ fn the_finder_lists_a_small_tree_whole_and_once() {
             found.extend(ranks.iter().map(|&rank| i64::from(rank) + 1));
             ControlFlow::Continue(())
         };
-        finder::run(engine(), &Problem::new(&request).unwrap(), false, &mut keep).unwrap();
+        let progress = crate::engine::Progress::default();
+        let job = crate::engine::Job::new(engine(), &progress);
+        finder::run(&job, &Problem::new(&request).unwrap(), false, &mut keep).unwrap();
         let mut found: Vec<_> = found.chunks(order * order).collect();
         found.sort();
         assert!(found.into_iter().eq(BTreeSet::from_iter(listing(&request))));
@@ -320,9 +322,9 @@ fn bad_requests_name_the_cause() {
             .contains("row 2, column 1 (from 0): 4 is repeated from row 0, column 0")
     );
     assert!(with(". . ./. ./. . .").contains("row 1 (from 0) of the given square has 2 cells"));
-    assert!(message(Enumerate::new(engine(), 3).sum(177)).contains("--sum 177 contradicts"));
-    assert!(message(Enumerate::new(engine(), 3).numbers(1..=10)).contains("give --sum"));
-    assert!(message(Enumerate::new(engine(), 2).numbers([1, 2, 2, 3])).contains("repeats 2"));
+    assert!(message(Enumerate::new(engine(), 3).sum(177)).contains("sum 177 contradicts"));
+    assert!(message(Enumerate::new(engine(), 3).numbers(1..=10)).contains("need a sum"));
+    assert!(message(Enumerate::new(engine(), 2).numbers([1, 2, 2, 3])).contains("repeat 2"));
     assert!(message(Enumerate::new(engine(), 9)).contains("from 1 to 8"));
 }
 

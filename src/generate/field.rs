@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Dump, GenerateError};
+use super::{BadDump, Dump, GenerateError};
 use crate::grid::{CELL_LIMIT, WIDTH_LIMIT};
 use crate::random::{self, Random};
 use crate::square::{Construction, Symmetry};
@@ -35,17 +35,13 @@ struct Plant {
 
 impl<'a> Field<'a> {
     pub fn new(dump: &'a Dump, level: Level) -> Result<Self, GenerateError> {
-        let refuse = |message: String| Err(GenerateError::Request(message));
         if dump.rows == 0
             || !(1..=WIDTH_LIMIT).contains(&dump.columns)
             || dump.rows.saturating_mul(dump.columns) > CELL_LIMIT
         {
-            return refuse(format!(
-                "a grid has at least 1 cell, at most {WIDTH_LIMIT} in a row and 2^{} in all",
-                CELL_LIMIT.ilog2()
-            ));
+            return Err(BadDump::Shape.into());
         } else if dump.range.is_empty() {
-            return refuse("--range is empty; write the least value first".to_owned());
+            return Err(BadDump::EmptyRange.into());
         }
         let (square, order) = (Construction::new(dump.order)?, dump.order as u64);
         // The gap after the last slot may lie outside the grid.
@@ -57,9 +53,7 @@ impl<'a> Field<'a> {
             .unwrap_or(order + 1);
         let (slots, most) = (slots(side), slots(side).0 * slots(side).1);
         if most < dump.planted {
-            return refuse(format!(
-                "at most {most} squares of order {order} fit with a gap between them; lower --plant or enlarge the grid"
-            ));
+            return Err(BadDump::Crowded { most, order }.into());
         }
         Ok(Self {
             dump,

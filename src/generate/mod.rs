@@ -4,38 +4,21 @@
 //! pass scans for squares that chance made, and picks a cell to change in each. The second writes.
 
 mod encode;
+mod error;
 mod field;
 mod spoil;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::RangeInclusive;
 
 pub use encode::{Compression, Encoding};
+pub use error::{BadDump, GenerateError};
 
 use self::field::Field;
-use crate::engine::{Engine, EngineError};
-use crate::square::ConstructionError;
+use crate::engine::{Engine, Job, Progress};
 
 /// Cells that one task writes. Compressed bytes depend on it, so it never changes.
 const TASK_CELLS: u64 = 1 << 19;
-
-/// Why a dump was not written.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum GenerateError {
-    /// The request is past a limit or contradicts itself.
-    #[error("{0}")]
-    Request(String),
-    /// The order has no square to plant.
-    #[error(transparent)]
-    Order(#[from] ConstructionError),
-    /// Writing failed.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// The job could not run.
-    #[error(transparent)]
-    Engine(#[from] EngineError),
-}
 
 /// A grid of random cells that holds exactly `planted` normal magic squares of `order`.
 ///
@@ -85,8 +68,21 @@ impl Dump {
         compression: Option<Compression>,
         out: &mut (impl Write + Send),
     ) -> Result<(), GenerateError> {
+        self.write_with_progress(engine, engine.progress(), encoding, compression, out)
+    }
+
+    /// As [`Dump::write`], with a [`Progress`] in place of the engine's.
+    pub fn write_with_progress(
+        &self,
+        engine: &Engine,
+        progress: &Progress,
+        encoding: Encoding,
+        compression: Option<Compression>,
+        out: &mut (impl Write + Send),
+    ) -> Result<(), GenerateError> {
+        let job = Job::new(engine, progress);
         let mut field = Field::new(self, engine.level())?;
-        spoil::accidents(engine, &mut field)?;
+        spoil::accidents(&job, &mut field)?;
         let (cells, encoder) = (
             self.rows * self.columns,
             encode::Encoder::new(self, encoding),
@@ -98,6 +94,6 @@ impl Dump {
                 compression,
             )
         };
-        Ok(engine.write_in_order(cells.div_ceil(TASK_CELLS), encode, out)??)
+        Ok(job.write_in_order(cells.div_ceil(TASK_CELLS), encode, out)??)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::GenerateError;
+use super::error::{BadDump, GenerateError};
 use super::field::Field;
-use crate::engine::Engine;
-use crate::grid::LEAST_RUN;
+use crate::engine::Job;
+use crate::grid::{LEAST_RUN, may_be_numbering};
 use crate::scan::{Detail, Scan};
 use crate::{Input, Rules, Square};
 
@@ -13,9 +13,9 @@ use crate::{Input, Rules, Square};
 const TILE_WINDOWS: u64 = 1 << 17;
 const TILE_COLUMNS: u64 = 1 << 11;
 
-pub(super) fn accidents(engine: &Engine, field: &mut Field<'_>) -> Result<(), GenerateError> {
+pub(super) fn accidents(job: &Job<'_>, field: &mut Field<'_>) -> Result<(), GenerateError> {
     let (dump, order) = (field.dump, field.dump.order as u64);
-    for (row, column) in find(engine, field)? {
+    for (row, column) in find(job, field)? {
         if is_accident(field, row, column) {
             spoil(
                 field,
@@ -23,36 +23,28 @@ pub(super) fn accidents(engine: &Engine, field: &mut Field<'_>) -> Result<(), Ge
             )?;
         }
     }
-    for (rows, columns) in [(0..1, 0..LEAST_RUN as u64), (0..LEAST_RUN as u64, 0..1)] {
+    let first_row = (0..1, 0..dump.columns.min(LEAST_RUN as u64));
+    let first_column = (0..dump.rows.min(LEAST_RUN as u64), 0..1);
+    for (rows, columns) in [first_row, first_column] {
         let mut run = Vec::new();
-        if rows.end <= dump.rows && columns.end <= dump.columns {
-            field.fill_rectangle(rows.clone(), columns.clone(), &mut run);
-        }
-        if !run.is_empty()
-            && run
-                .windows(2)
-                .all(|pair| pair[0].checked_add(1) == Some(pair[1]))
-        {
-            spoil(
-                field,
-                rows.flat_map(|row| columns.clone().map(move |column| (row, column))),
-            )?;
+        field.fill_rectangle(rows.clone(), columns.clone(), &mut run);
+        if may_be_numbering(&run) {
+            let cells = rows.flat_map(|row| columns.clone().map(move |column| (row, column)));
+            spoil(field, cells)?;
         }
     }
     Ok(())
 }
 
 /// The top left cells of the squares that were not planted.
-fn find(engine: &Engine, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateError> {
+fn find(job: &Job<'_>, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateError> {
     let (dump, order) = (field.dump, field.dump.order as u64);
     // Any such square has a whole line of random cells, all different and within 1 to n².
     let usable = i128::from(*dump.range.end()).min((order * order).into())
         - i128::from(*dump.range.start()).max(1)
         + 1;
     if order == 1 && dump.range == (1..=1) {
-        return Err(GenerateError::Request(
-            "every 1 is a square of order 1; widen --range".to_owned(),
-        ));
+        return Err(BadDump::OnlyOnes.into());
     } else if order == 1 || usable < order.into() || order > dump.rows.min(dump.columns) {
         return Ok(Vec::new());
     }
@@ -60,48 +52,43 @@ fn find(engine: &Engine, field: &Field<'_>) -> Result<Vec<(u64, u64)>, GenerateE
     let width = lefts.min(TILE_COLUMNS.max(2 * order));
     let height = (TILE_WINDOWS / width).max(2 * order);
     let across = lefts.div_ceil(width);
-    engine
-        .progress()
-        .start(Some(tops.div_ceil(height) * across));
+    job.expect(Some(tops.div_ceil(height) * across));
     let mut found = Vec::new();
-    engine
-        .run(
-            0..tops.div_ceil(height) * across,
-            || (engine.single_threaded(), Vec::new()),
-            |(alone, cells), tile, outlet| {
-                let (top, left) = (tile / across * height, tile % across * width);
-                let columns = left..dump.columns.min(left + width + order - 1);
-                field.fill_rectangle(
-                    top..dump.rows.min(top + height + order - 1),
-                    columns.clone(),
-                    cells,
-                );
-                let mut accidents = Vec::new();
-                let scanned = Scan::new(alone).orders(dump.order).list(
-                    Input::cells(cells, (columns.end - left) as usize),
-                    Detail::Positions,
-                    |batch| {
-                        let corners = batch
-                            .iter()
-                            .map(|found| (top + found.position.row, left + found.position.column));
-                        accidents.extend(corners.filter(|&(row, column)| {
-                            field.planted_at(row, column) != Some((row, column))
-                        }));
-                        ControlFlow::Continue(())
-                    },
-                );
-                engine.progress().advance(1);
-                outlet.emit(scanned.map(|_| accidents), 0)
-            },
-            |accidents| {
-                accidents
-                    .map(|more| found.extend(more))
-                    .map_or_else(ControlFlow::Break, ControlFlow::Continue)
-            },
-        )?
-        .map_or(Ok(found), |error| {
-            Err(GenerateError::Request(error.to_string()))
-        })
+    job.run(
+        0..tops.div_ceil(height) * across,
+        || (job.engine().single_threaded(), Vec::new()),
+        |(alone, cells), tile, outlet| {
+            let (top, left) = (tile / across * height, tile % across * width);
+            let columns = left..dump.columns.min(left + width + order - 1);
+            field.fill_rectangle(
+                top..dump.rows.min(top + height + order - 1),
+                columns.clone(),
+                cells,
+            );
+            let mut accidents = Vec::new();
+            let scanned = Scan::new(alone).orders(dump.order).list(
+                Input::cells(cells, (columns.end - left) as usize),
+                Detail::Positions,
+                |batch| {
+                    let corners = batch
+                        .iter()
+                        .map(|found| (top + found.position.row, left + found.position.column));
+                    accidents.extend(corners.filter(|&(row, column)| {
+                        field.planted_at(row, column) != Some((row, column))
+                    }));
+                    ControlFlow::Continue(())
+                },
+            );
+            job.advance(1);
+            outlet.emit(scanned.map(|_| accidents), 0)
+        },
+        |accidents| {
+            accidents
+                .map(|more| found.extend(more))
+                .map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        },
+    )?
+    .map_or(Ok(found), |error| Err(error.into()))
 }
 
 fn is_accident(field: &Field<'_>, row: u64, column: u64) -> bool {
@@ -137,7 +124,5 @@ fn spoil(
             field.patches.insert(index, old[0]);
         }
     }
-    Err(GenerateError::Request(
-        "cannot keep the count exact with this --range and --seed; change either".to_owned(),
-    ))
+    Err(BadDump::Inexact.into())
 }

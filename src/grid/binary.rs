@@ -1,33 +1,59 @@
 //! Decodes binary cells that cannot be scanned in place.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 
-use super::cells::{Integer, Kind, with_type};
-use super::decoder::Fault;
-use super::{CellBuffer, Dtype, NoData};
+use super::cells::{CellBuffer, Integer, Kind, with_type};
+use super::dtype::Dtype;
+use super::error::Problem;
+use super::fault::Fault;
+use super::missing::{NoData, Number};
+use super::spelling::{BadCell, Flaw};
 
 /// Cells converted at a time. A batch that the fast conversion cannot take goes cell by cell.
 const BATCH: usize = 2048;
 
-/// Appends the cells in `bytes`. A fault's offset is that of the cell.
+/// How the cells of a binary file are stored.
+#[derive(Clone)]
+pub(super) struct Encoding {
+    pub dtype: Dtype,
+    /// Already rounded to the type.
+    pub nodata: NoData,
+    /// Whether long doubles are known to be in x86 format.
+    is_x87: bool,
+}
+
+impl Encoding {
+    /// `first_cells` need only be given for long doubles.
+    pub fn new(dtype: Dtype, nodata: &NoData, first_cells: &[u8]) -> Self {
+        let mut cells = first_cells.chunks_exact(dtype.size);
+        Self {
+            dtype,
+            nodata: nodata.rounded_to(dtype),
+            is_x87: cells.any(|cell| is_only_x87(bits(dtype, cell))),
+        }
+    }
+}
+
+/// Appends the cells in `range` of `bytes`. A fault's offset is that of the cell.
 pub(super) fn decode(
     level: Level,
-    dtype: Dtype,
-    nodata: &[NoData],
+    encoding: &Encoding,
     bytes: &[u8],
+    range: Range<usize>,
     out: &mut CellBuffer,
 ) -> Result<(), Fault> {
-    let bytes = &bytes[..bytes.len() - bytes.len() % dtype.size];
-    for (number, batch) in bytes.chunks(BATCH * dtype.size).enumerate() {
-        if convert_batch(level, dtype, nodata, batch, out)? {
+    let dtype = encoding.dtype;
+    let end = range.end - range.len() % dtype.size;
+    for start in (range.start..end).step_by(BATCH * dtype.size) {
+        let batch = &bytes[start..end.min(start + BATCH * dtype.size)];
+        if convert_batch(level, dtype, &encoding.nodata, batch, out)? {
             continue;
         }
         for (index, cell) in batch.chunks_exact(dtype.size).enumerate() {
-            let offset = (number * BATCH + index) * dtype.size;
-            out.push(
-                decode_cell(dtype, nodata, cell)
-                    .map_err(|problem| Fault::at(offset, None, problem))?,
-            )?;
+            let fault = |bad| Fault::at(start + index * dtype.size, None, Problem::Cell(bad));
+            out.push(decode_cell(encoding, cell).map_err(fault)?)?;
         }
     }
     Ok(())
@@ -37,24 +63,19 @@ pub(super) fn decode(
 fn convert_batch(
     level: Level,
     dtype: Dtype,
-    nodata: &[NoData],
+    nodata: &NoData,
     batch: &[u8],
     out: &mut CellBuffer,
 ) -> Result<bool, Fault> {
     let swap = dtype.is_swapped();
     let narrow = out.len() == 0 || out.kind() == Kind::I32;
-    let marker = nodata.iter().find(|nodata| {
-        nodata
-            .integer
-            .is_none_or(|value| i32::try_from(value).is_err())
-    });
-    let marker = marker.map_or(f64::NAN, |nodata| nodata.rounded_to(dtype.size));
+    let is_missing = nodata.quick_float_test();
     match (dtype.family, dtype.size) {
         ('f', 4) if narrow => convert(level, swap, batch, out, move |bits: u32| {
-            small_integer(f32::from_bits(bits).into(), marker)
+            small_integer(f32::from_bits(bits).into(), is_missing)
         }),
         ('f', 8) if narrow => convert(level, swap, batch, out, move |bits: u64| {
-            small_integer(f64::from_bits(bits), marker)
+            small_integer(f64::from_bits(bits), is_missing)
         }),
         ('f', _) => Ok(false),
         (family, 8) => {
@@ -84,10 +105,10 @@ fn convert_batch(
 
 /// The float as an `i32`, whether that is exact or it is missing, and whether it is missing.
 #[inline(always)]
-fn small_integer(float: f64, marker: f64) -> (i32, bool, bool) {
+fn small_integer(float: f64, is_missing: impl Fn(f64) -> bool) -> (i32, bool, bool) {
     // Adding 1.5 × 2⁵² leaves the integer in the low bits, and vectorises where a cast does not.
     let integer = (float + 6_755_399_441_055_744.0).to_bits() as i32;
-    let missing = float.is_nan() | (float == marker);
+    let missing = is_missing(float);
     (
         if missing { 0 } else { integer },
         (f64::from(integer) == float) | missing,
@@ -154,53 +175,66 @@ fn map_cells<Raw: Swap, T>(
     (!refused, any_missing)
 }
 
-/// The reference conversion of one cell.
-fn decode_cell(dtype: Dtype, nodata: &[NoData], cell: &[u8]) -> Result<Option<i64>, String> {
+fn bits(dtype: Dtype, cell: &[u8]) -> u128 {
     let push = |bits: u128, &byte: &u8| bits << 8 | u128::from(byte);
-    let bits = if dtype.big_endian {
+    if dtype.big_endian {
         cell.iter().fold(0, push)
     } else {
         cell.iter().rfold(0, push)
-    };
-    let unused = 128 - 8 * dtype.size as u32;
-    let (approximate, exact) = match (dtype.family, dtype.size) {
-        ('u', _) => (bits as f64, Some(bits as i128)),
-        ('i', _) => return Ok(Some(((bits << unused) as i128 >> unused) as i64)),
-        (_, 2) => float(bits, 5, 10, true),
-        (_, 4) => float(bits, 8, 23, true),
-        (_, 8) => float(bits, 11, 52, true),
-        _ if !is_x87(bits) => {
-            return Err(
-                "a long double that is not in x86 format; save the array as int64".to_owned(),
-            );
-        }
-        _ => float(bits, 15, 64, false),
-    };
-    match exact.map(i64::try_from) {
-        Some(Ok(value)) => Ok(Some(value)),
-        _ if approximate.is_nan()
-            || nodata
-                .iter()
-                .any(|nodata| nodata.rounded_to(dtype.size) == approximate) =>
-        {
-            Ok(None)
-        }
-        _ if approximate.abs() >= i64::MAX as f64 => Err(format!(
-            "{approximate:e} is outside the range of 64-bit integers"
-        )),
-        _ => Err(format!("{approximate} is not an integer")),
     }
 }
 
-/// NumPy calls both x87 floats, padded with arbitrary bytes, and IEEE quadruple ones `f16`.
-fn is_x87(bits: u128) -> bool {
-    let leading_one_agrees = (bits >> 63 & 1 == 1) == (bits >> 64 & 0x7fff != 0);
-    let quadruple_integer = bits << 48 == 0 && (0x3fff..0x403f).contains(&(bits >> 112 & 0x7fff));
-    leading_one_agrees && !quadruple_integer
+/// The reference conversion of one cell.
+fn decode_cell(encoding: &Encoding, cell: &[u8]) -> Result<Option<i64>, BadCell> {
+    let Encoding { dtype, nodata, .. } = encoding;
+    let bits = bits(*dtype, cell);
+    let unused = 128 - 8 * dtype.size as u32;
+    let (float, integer) = match (dtype.family, dtype.size) {
+        ('u', _) => (bits as f64, Some(bits as i128)),
+        ('i', _) => return Ok(Some(((bits << unused) as i128 >> unused) as i64)),
+        (_, 2) => unpack_float(bits, 5, 10, true),
+        (_, 4) => unpack_float(bits, 8, 23, true),
+        (_, 8) => unpack_float(bits, 11, 52, true),
+        _ if is_only_x87(bits) || bits == 0 || (encoding.is_x87 && may_be_x87(bits)) => {
+            unpack_float(bits, 15, 64, false)
+        }
+        _ => {
+            return Err(BadCell::new(
+                format!("{bits:#034x}").as_bytes(),
+                Flaw::LongDouble,
+            ));
+        }
+    };
+    if let Some(Ok(value)) = integer.map(i64::try_from) {
+        return Ok(Some(value));
+    }
+    if nodata.covers_number(Number { integer, float }) {
+        return Ok(None);
+    }
+    let (text, flaw) = match integer {
+        Some(integer) => (integer.to_string(), Flaw::OutOfRange),
+        None if float.abs() >= i64::MAX as f64 => (format!("{float:e}"), Flaw::OutOfRange),
+        None => (format!("{float:?}"), Flaw::Fraction),
+    };
+    Err(BadCell::new(text.as_bytes(), flaw))
+}
+
+/// NumPy calls two formats `f16`: x87 floats of 10 bytes with arbitrary padding, and IEEE quadruple ones.
+/// An x87 float spells out its leading 1, which it has unless its exponent is 0.
+fn may_be_x87(bits: u128) -> bool {
+    let exponent = bits >> 64 & 0x7fff;
+    (bits >> 63 & 1 == 1) == (exponent != 0)
+}
+
+/// Whether a cell shows its array to be x87. A quadruple integer does not: it passes for a padded 0.
+fn is_only_x87(bits: u128) -> bool {
+    let (quadruple, integer) = unpack_float(bits, 15, 112, true);
+    let is_padded_zero = bits << 48 == 0;
+    may_be_x87(bits) && !(is_padded_zero && (integer.is_some() || quadruple.is_nan()))
 }
 
 /// A binary float of any width: its nearest `f64`, and its value if that is a small enough integer.
-fn float(
+fn unpack_float(
     bits: u128,
     exponent_bits: u32,
     fraction_bits: u32,
@@ -239,7 +273,7 @@ fn float(
         + i32::from(!hidden_one)
         + zeros as i32;
     let odd = sign * (mantissa >> zeros) as i128;
-    if (0..64).contains(&power) {
+    if power >= 0 && (odd.unsigned_abs().leading_zeros() as i32) > power {
         return ((odd << power) as f64, Some(odd << power));
     }
     (odd as f64 * 2f64.powi(power), None)

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{GridError, Kind};
+use super::cells::Kind;
+use super::error::{GridError, Invalid};
+use super::spelling::excerpt;
 
 /// The type of a binary cell.
 ///
@@ -24,6 +26,12 @@ pub struct Dtype {
 const BIG_ENDIAN_MACHINE: bool = cfg!(target_endian = "big");
 
 impl Dtype {
+    pub(super) const FLOAT32: Self = Self {
+        family: 'f',
+        size: 4,
+        big_endian: BIG_ENDIAN_MACHINE,
+    };
+
     /// The type that holds these cells bit for bit, apart from the byte order.
     pub(super) fn kind(self) -> Option<Kind> {
         Some(match (self.family, self.size) {
@@ -36,6 +44,16 @@ impl Dtype {
             ('i', 8) => Kind::I64,
             _ => return None,
         })
+    }
+
+    /// The nearest value that this type holds, if it is a float type that `f64` covers.
+    pub(super) fn round(self, value: f64) -> Option<f64> {
+        match (self.family, self.size) {
+            ('f', 2) => Some(half::f16::from_f64(value).into()),
+            ('f', 4) => Some((value as f32).into()),
+            ('f', 8) => Some(value),
+            _ => None,
+        }
     }
 
     pub(super) fn is_swapped(self) -> bool {
@@ -61,12 +79,7 @@ impl FromStr for Dtype {
             ("uint" | "int", 8 | 16 | 32 | 64) | ("float", 16 | 32 | 64 | 128) => {
                 (family.as_bytes()[0].into(), size / 8)
             }
-            _ => {
-                return Err(GridError::Invalid(format!(
-                    "{} is not an integer or float type such as u1, <i8 or >f4",
-                    super::error::excerpt(text.as_bytes())
-                )));
-            }
+            _ => return Err(Invalid::UnknownDtype(excerpt(text.as_bytes())).into()),
         };
         let big_endian =
             size > 1 && (text.starts_with('>') || (!text.starts_with('<') && BIG_ENDIAN_MACHINE));

@@ -1,38 +1,49 @@
-//! Bytes to rows: where a grid comes from, how it is laid out, and how its cells are decoded.
+//! Inputs to cells. Nothing here knows what a magic square is.
 //!
-//! `source → layout → chunks → decoder → cells`. Nothing here knows what a magic square is.
+//! An [`Input`] opens into a grid, and a grid is a `Source` of bands of cells. For a file:
+//!
+//! | Step | Module |
+//! |---|---|
+//! | Map or stream it, and decompress it | `bytes` |
+//! | Recognise the format, and describe it as a `Layout` | `formats`, with `detect` for delimited text |
+//! | Cut it into chunks that decode independently | `encoded` |
+//! | Decode a chunk | `text` or `binary` |
 
 mod binary;
 mod blocks;
-mod buffer;
+mod bytes;
 mod cells;
-mod chunks;
-mod decoder;
+mod detect;
 mod dtype;
+mod encoded;
 mod error;
+mod extent;
+mod fault;
+mod formats;
 mod input;
 mod layout;
-mod reader;
+mod limits;
+mod missing;
+mod options;
+mod panel;
+mod shape;
 mod source;
-mod stitch;
+mod spelling;
 mod text;
 
 pub use blocks::{Block, Blocks};
-pub(crate) use buffer::{CellBuffer, Pages};
 pub use cells::Integer;
-pub(crate) use cells::{Grid, Kind, Lane};
-pub(crate) use chunks::{Chunk, Cutting};
-pub(crate) use decoder::Decoder;
+pub(crate) use cells::{Band, CellBuffer, Cells, Lane, Pages};
+pub(crate) use detect::{LEAST_RUN, may_be_numbering};
 pub use dtype::Dtype;
-pub use error::GridError;
-pub(crate) use input::Opened;
-pub use input::{Input, Labels, NoData, ReadOptions};
-pub use layout::Detected;
-pub(crate) use layout::{CELL_LIMIT, LEAST_RUN, WIDTH_LIMIT};
-pub(crate) use reader::{Extent, Reader, View};
-pub(crate) use stitch::{Loose, Stitcher};
-
-/// Reads one cell as a grid spells it: an integer, or `None` for a missing one. The error is a message.
-pub(crate) fn parse_cell(text: &str) -> Result<Option<i64>, String> {
-    text::parse_cell(text.as_bytes(), false).map_err(|flaw| flaw.describe(text.as_bytes()))
-}
+pub use error::{Doubt, GridError, Invalid, Limit, Problem, ReadOption};
+pub(crate) use extent::Totals;
+pub use input::Input;
+pub(crate) use limits::{CELL_LIMIT, WIDTH_LIMIT};
+pub use missing::NoData;
+pub(crate) use missing::parse_cell;
+pub use options::{Labels, ReadOptions, Separator};
+pub use shape::Detected;
+pub(crate) use shape::Shape;
+pub(crate) use source::{Bands, Interrupt, Receipt, Request, Sizes, Source, Task};
+pub use spelling::{BadCell, Flaw};

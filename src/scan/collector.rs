@@ -1,147 +1,122 @@
-//! Folds the pieces of one scan, in order, into a summary.
+//! Adds up the findings in one grid, in order, to a summary.
 
-use std::ops::ControlFlow;
-
+use super::batch::Batch;
+use super::density::Density;
+use super::plan::{Goal, Plan};
 use super::search::Hits;
-use super::worker::{Goal, Job, Piece, Tally};
-use super::{Batch, Density, Position, Summary};
-use crate::grid::{Extent, GridError, View};
-
-/// The caller's handler of matches.
-pub(super) type OnBatch<'a> = dyn FnMut(&Batch) -> ControlFlow<()> + Send + 'a;
-
-/// Why the fold ended before the input did.
-pub(super) enum Early {
-    Asked,
-    Failed(GridError),
-}
+use super::summary::{Position, Summary};
+use super::worker::Tally;
+use crate::grid::{Shape, Totals};
 
 pub(super) struct Collector<'a> {
-    job: &'a Job<'a>,
-    on_batch: &'a mut OnBatch<'a>,
-    /// The input so far.
-    pub extent: Extent,
-    /// What to add to the rows in the pieces.
+    plan: &'a Plan,
+    /// The stored rows that are finished. Findings count their rows from here.
     rows_before: u64,
     summary: Summary,
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(job: &'a Job<'a>, on_batch: &'a mut OnBatch<'a>) -> Self {
-        let summary = Summary {
-            density: job.maps_density.then(Density::default),
-            ..Summary::default()
-        };
+    pub fn new(plan: &'a Plan) -> Self {
         Self {
-            job,
-            on_batch,
-            extent: Extent::default(),
+            plan,
             rows_before: 0,
-            summary,
+            summary: Summary {
+                density: plan.maps_density.then(Density::default),
+                ..Summary::default()
+            },
         }
     }
 
-    pub fn fold(&mut self, view: Option<View<'_>>, piece: Piece) -> ControlFlow<Early> {
-        match piece {
-            Piece::Tallies(tallies) => tallies.into_iter().for_each(|tally| self.add_tally(tally)),
-            Piece::Hits(hits) => hits.into_iter().for_each(|hits| self.add_hits(hits)),
-            Piece::Matches(mut batch) => {
-                for (position, _) in &mut batch.entries {
-                    let (row, column) = (position.row, position.column);
-                    let (true_row, true_column) = if self.job.transposed {
-                        (column, row)
-                    } else {
-                        (row, column)
-                    };
-                    self.add_tally(Tally {
-                        count: 1,
-                        first: Position {
-                            row: true_row,
-                            column: true_column,
-                            ..*position
-                        },
-                    });
-                    self.add_hits(Hits {
-                        row: row as usize,
-                        column: column as usize,
-                        order: position.order,
-                        mask: 1,
-                        vertical: false,
-                    });
-                    position.row += self.rows_before;
-                }
-                return (self.on_batch)(&batch).map_break(|()| Early::Asked);
-            }
-            Piece::Done {
-                extent,
-                end,
-                progress,
-            } => {
-                self.job.engine.progress().advance(progress);
-                if let Some(view) = view {
-                    view.mark_finished(end);
-                    self.rows_before += extent.cells / view.width() as u64;
-                    if let Err(error) = view.extend(&mut self.extent, extent) {
-                        return ControlFlow::Break(Early::Failed(error));
-                    }
-                }
-            }
-            Piece::Failed(error) => return ControlFlow::Break(Early::Failed(error)),
-        }
-        ControlFlow::Continue(())
+    pub fn pass_rows(&mut self, rows: u64) {
+        self.rows_before += rows;
     }
 
+    pub fn add_tallies(&mut self, tallies: Vec<Tally>) {
+        for tally in tallies {
+            self.add_tally(tally);
+        }
+    }
+
+    pub fn add_hits(&mut self, hits: Vec<Hits>) {
+        for hits in hits {
+            self.add_to_density(hits);
+        }
+    }
+
+    /// Counts the matches, and makes their rows count from the grid's first.
+    pub fn add_matches(&mut self, batch: &mut Batch) {
+        for (position, _) in &mut batch.entries {
+            let Position { order, row, column } = *position;
+            let first = match self.plan.transposed {
+                true => Position {
+                    order,
+                    row: column,
+                    column: row,
+                },
+                false => *position,
+            };
+            self.add_tally(Tally { count: 1, first });
+            self.add_to_density(Hits {
+                row: row as usize,
+                column: column as usize,
+                order,
+                mask: 1,
+                vertical: false,
+            });
+            position.row += self.rows_before;
+        }
+    }
+
+    #[inline]
     fn add_tally(&mut self, Tally { count, mut first }: Tally) {
-        *if self.job.transposed {
-            &mut first.column
-        } else {
-            &mut first.row
-        } += self.rows_before;
+        match self.plan.transposed {
+            true => first.column += self.rows_before,
+            false => first.row += self.rows_before,
+        }
         let summary = &mut self.summary;
-        if self.job.goal == Goal::Largest
-            && summary
-                .largest
-                .is_some_and(|largest| largest.order < first.order)
-        {
+        let is_larger = summary
+            .largest
+            .is_some_and(|largest| largest.order < first.order);
+        if self.plan.goal == Goal::Largest && is_larger {
             summary.density = summary.density.take().map(|_| Density::default());
         }
         *summary.by_order.entry(first.order).or_default() += count;
         summary.largest = Some(first.best(summary.largest));
     }
 
-    fn add_hits(&mut self, hits: Hits) {
+    #[inline]
+    fn add_to_density(&mut self, hits: Hits) {
+        let is_largest = self
+            .summary
+            .largest
+            .is_some_and(|largest| largest.order == hits.order);
         if let Some(density) = &mut self.summary.density
-            && (self.job.goal != Goal::Largest
-                || self
-                    .summary
-                    .largest
-                    .is_some_and(|largest| largest.order == hits.order))
+            && (self.plan.goal != Goal::Largest || is_largest)
         {
             density.add_hits(hits, self.rows_before);
         }
     }
 
-    /// The summary of a grid that has this shape as it is stored.
-    pub fn finish(self, rows: u64, columns: u64, missing: u64) -> Summary {
+    pub fn finish(self, shape: &Shape, totals: Totals) -> Summary {
+        let width = shape.width as u64;
+        let (rows, columns) = shape.orient(totals.rows, width);
         let mut summary = Summary {
             rows,
             columns,
-            missing,
+            missing: totals.missing,
+            skipped_inside: totals.skipped_inside,
+            skipped_below: totals.skipped_below,
+            detected: shape.detected.clone(),
             ..self.summary
         };
-        if self.job.goal == Goal::Largest {
+        if self.plan.goal == Goal::Largest {
             summary.keep_largest();
         }
         if let Some(density) = &mut summary.density {
-            density.cover(rows.saturating_sub(1), columns.saturating_sub(1));
-        }
-        if self.job.transposed {
-            summary = Summary {
-                rows: columns,
-                columns: rows,
-                density: summary.density.map(|density| density.transposed()),
-                ..summary
-            };
+            density.cover(totals.rows.saturating_sub(1), width.saturating_sub(1));
+            if self.plan.transposed {
+                *density = density.transposed();
+            }
         }
         summary
     }

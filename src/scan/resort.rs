@@ -9,8 +9,8 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::ops::ControlFlow;
 
-use super::collector::OnBatch;
-use super::{Batch, Detail, Position};
+use super::batch::{Batch, Detail, OnBatch};
+use super::summary::Position;
 
 /// Row, column, order, and the two halves of the sum. The cells follow, if there are any.
 const HEAD: usize = 5;

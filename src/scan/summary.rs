@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Density;
+use super::density::Density;
 use crate::grid::Detected;
 
 /// What a scan found in one input, or in a shard's part of it.
@@ -17,6 +17,12 @@ pub struct Summary {
     pub columns: u64,
     /// Cells that hold no number.
     pub missing: u64,
+    /// Blank lines, comments and rules between the rows of a text.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub skipped_inside: u64,
+    /// Rows of bare separators, comments and rules below its last row.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub skipped_below: u64,
     /// The matches of each order that has any. [`Scan::largest`](super::Scan::largest) counts one order only.
     pub by_order: BTreeMap<usize, u64>,
     /// The first match of the largest order that has one.
@@ -26,6 +32,10 @@ pub struct Summary {
     /// Where the matches lie, if [`Scan::with_density`](super::Scan::with_density) asked for it.
     #[serde(skip)]
     pub density: Option<Density>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// Where a match is. Rows and columns count from 0.
@@ -88,6 +98,8 @@ impl Summary {
             (self.rows, self.columns) = (self.rows + next.rows, next.columns);
         }
         self.missing += next.missing;
+        self.skipped_inside += next.skipped_inside;
+        self.skipped_below += next.skipped_below;
         next.by_order
             .into_iter()
             .for_each(|(order, count)| *self.by_order.entry(order).or_default() += count);

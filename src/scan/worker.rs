@@ -1,67 +1,24 @@
 //! What one thread makes of a band: tallies, or matches in order.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::search::{Band, Halt, Hits, Searcher, Sink};
-use super::{Batch, Detail, Position, Sizes};
-use crate::engine::{Engine, Outlet, Stopped};
-use crate::grid::{Extent, GridError, View};
-use crate::square::Rules;
+use super::batch::{Batch, Detail};
+use super::plan::{Goal, Plan};
+use super::search::{Halt, Hits, Searcher, Sink};
+use super::summary::Position;
+use crate::engine::{Outlet, Stopped};
+use crate::grid::{Band, GridError, Receipt};
 
 /// Hits sent to the density map at a time.
-const HITS_PER_PIECE: usize = 8192;
+const HITS_AT_A_TIME: usize = 8192;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Goal {
-    Count,
-    Largest,
-    List(Detail),
-}
-
-/// One scan of one input.
-pub(super) struct Job<'a> {
-    pub engine: &'a Engine,
-    pub rules: Rules,
-    pub goal: Goal,
-    pub sizes: Sizes,
-    /// The orders that may fit.
-    pub orders: Range<usize>,
-    pub maps_density: bool,
-    /// Whether the stored rows are the grid's columns.
-    pub transposed: bool,
-    /// The largest order with a match so far, under [`Goal::Largest`].
-    pub floor: AtomicUsize,
-}
-
-impl Job<'_> {
-    /// Releases finished pages, once there is more input than one task takes.
-    pub fn tidy(&self, view: View<'_>) {
-        if self.engine.progress().done() > 0 {
-            view.release_finished(self.engine.threads());
-        }
-    }
-
-    /// How many rows a window has below its top row, at most.
-    pub fn reach(&self) -> usize {
-        self.orders
-            .clone()
-            .next_back()
-            .map_or(0, |greatest| greatest - 1)
-    }
-}
-
-/// What tasks send to the fold. Rows count from the end of the last extent.
-pub(super) enum Piece {
+/// What tasks send to the fold. Rows count from the end of the last receipt's.
+pub(super) enum Finding {
     Tallies(Vec<Tally>),
     Hits(Vec<Hits>),
     Matches(Batch),
-    /// The task is done with these rows, and with the input up to `end`.
-    Done {
-        extent: Extent,
-        end: usize,
-        progress: u64,
-    },
+    Done(Receipt),
     Failed(GridError),
 }
 
@@ -72,29 +29,16 @@ pub(super) struct Tally {
 }
 
 pub(super) struct Worker<'a> {
-    job: &'a Job<'a>,
+    plan: &'a Plan,
     searcher: Searcher,
     hits: Vec<Hits>,
 }
 
-/// Ends a task: a failure goes to the fold, which reports the first in task order.
-pub(super) fn conclude(
-    outlet: &Outlet<'_, Piece>,
-    outcome: Result<Piece, Halt>,
-    weight: usize,
-) -> Result<(), Stopped> {
-    match outcome {
-        Ok(piece) => outlet.emit(piece, weight),
-        Err(Halt::Failed(error)) => outlet.emit(Piece::Failed(error), 0),
-        Err(Halt::Stopped | Halt::Full) => Err(Stopped),
-    }
-}
-
 impl<'a> Worker<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
+    pub fn new(plan: &'a Plan) -> Self {
         Self {
-            job,
-            searcher: Searcher::new(job.engine.level(), job.rules, job.sizes),
+            plan,
+            searcher: Searcher::new(plan.level, plan.rules, plan.sizes),
             hits: Vec::new(),
         }
     }
@@ -105,19 +49,19 @@ impl<'a> Worker<'a> {
         band: Band<'_>,
         orders: Range<usize>,
         step: usize,
-        outlet: &Outlet<'_, Piece>,
+        outlet: &Outlet<'_, Finding>,
     ) -> Result<(), Halt> {
-        let fits = band.grid.rows.min(band.grid.columns);
+        let fits = band.cells.rows.min(band.cells.columns);
         let orders: Vec<_> = orders
             .rev()
             .step_by(step)
             .skip_while(|&order| order > fits)
             .collect();
-        if let Goal::List(detail) = self.job.goal {
+        if let Goal::List(detail) = self.plan.goal {
             return self.list(band, &orders, detail, outlet);
         }
         let mut counter = Counter {
-            job: self.job,
+            plan: self.plan,
             outlet,
             tallies: Vec::new(),
             hits: Vec::new(),
@@ -131,11 +75,11 @@ impl<'a> Worker<'a> {
         band: Band<'_>,
         orders: &[usize],
         detail: Detail,
-        outlet: &Outlet<'_, Piece>,
+        outlet: &Outlet<'_, Finding>,
     ) -> Result<(), Halt> {
         self.hits.clear();
         let limit = if band.tops * band.lefts > 1 {
-            self.job.sizes.hit_limit
+            self.plan.sizes.hit_limit
         } else {
             usize::MAX
         };
@@ -194,8 +138,8 @@ impl<'a> Worker<'a> {
 }
 
 struct Counter<'a> {
-    job: &'a Job<'a>,
-    outlet: &'a Outlet<'a, Piece>,
+    plan: &'a Plan,
+    outlet: &'a Outlet<'a, Finding>,
     tallies: Vec<Tally>,
     hits: Vec<Hits>,
 }
@@ -208,10 +152,10 @@ impl Counter<'_> {
         );
         let bytes = (size_of_val(&tallies[..]), size_of_val(&hits[..]));
         if !tallies.is_empty() {
-            self.outlet.emit(Piece::Tallies(tallies), bytes.0)?;
+            self.outlet.emit(Finding::Tallies(tallies), bytes.0)?;
         }
         if !hits.is_empty() {
-            self.outlet.emit(Piece::Hits(hits), bytes.1)?;
+            self.outlet.emit(Finding::Hits(hits), bytes.1)?;
         }
         Ok(())
     }
@@ -220,12 +164,12 @@ impl Counter<'_> {
 impl Sink for Counter<'_> {
     fn wants(&mut self, order: usize) -> Result<bool, Halt> {
         self.outlet.check()?;
-        Ok(order >= self.job.floor.load(Relaxed))
+        Ok(order >= self.plan.floor.load(Relaxed))
     }
 
     fn take(&mut self, hits: Hits) -> Result<(), Halt> {
         let (row, column) = hits.positions().next().unwrap_or_default();
-        let (row, column) = if self.job.transposed {
+        let (row, column) = if self.plan.transposed {
             (column, row)
         } else {
             (row, column)
@@ -247,15 +191,15 @@ impl Sink for Counter<'_> {
             }
             _ => {
                 self.tallies.push(Tally { count, first });
-                if self.job.goal == Goal::Largest {
-                    self.job.floor.fetch_max(hits.order, Relaxed);
+                if self.plan.goal == Goal::Largest {
+                    self.plan.floor.fetch_max(hits.order, Relaxed);
                 }
             }
         }
-        if self.job.maps_density {
+        if self.plan.maps_density {
             self.hits.push(hits);
         }
-        if self.hits.len().max(self.tallies.len()) >= HITS_PER_PIECE {
+        if self.hits.len().max(self.tallies.len()) >= HITS_AT_A_TIME {
             self.flush()
         } else {
             Ok(())
@@ -267,7 +211,7 @@ impl Sink for Counter<'_> {
 struct Gatherer<'a> {
     hits: &'a mut Vec<Hits>,
     limit: usize,
-    outlet: &'a Outlet<'a, Piece>,
+    outlet: &'a Outlet<'a, Finding>,
 }
 
 impl Gatherer<'_> {
@@ -351,7 +295,7 @@ impl Lister<'_> {
             _ => {
                 self.line.clear();
                 self.band
-                    .grid
+                    .cells
                     .crop(top..top + 1, left..left + order)
                     .copy_into(&mut self.line);
                 self.line.iter().copied().map(i128::from).sum()
@@ -360,18 +304,18 @@ impl Lister<'_> {
         self.batch.entries.push((position, sum));
         if self.detail == Detail::Cells {
             self.band
-                .grid
+                .cells
                 .crop(top..top + order, left..left + order)
                 .copy_into(&mut self.batch.cells);
         }
     }
 
-    fn flush(&mut self, outlet: &Outlet<'_, Piece>) -> Result<(), Stopped> {
+    fn flush(&mut self, outlet: &Outlet<'_, Finding>) -> Result<(), Stopped> {
         let bytes = self.batch.size_in_bytes();
         if bytes == 0 {
             Ok(())
         } else {
-            outlet.emit(Piece::Matches(std::mem::take(&mut self.batch)), bytes)
+            outlet.emit(Finding::Matches(std::mem::take(&mut self.batch)), bytes)
         }
     }
 }

@@ -99,13 +99,15 @@ pub struct Rules {
 /// A prescribed sum that no normal square of the orders asked for has.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "--sum {sum} contradicts --values normal: the lines of a normal square of order {order} add to {}; \
-     use --values distinct or --values any, or drop --sum",
+    "the lines of a normal square of order {order} add to {}, not {sum}",
     magic_constant(*order)
 )]
+#[non_exhaustive]
 pub struct Contradiction {
-    sum: i128,
-    order: usize,
+    /// The sum that was prescribed.
+    pub sum: i128,
+    /// The order whose sum is nearest to it.
+    pub order: usize,
 }
 
 impl Rules {

@@ -49,7 +49,8 @@ fn a_file_without_permission() {
 #[test]
 fn one_bad_file_among_several() {
     let shell = Shell::new();
-    let outcome = shell.run("echo 1,x,3 > bad; loshu scan data/sample.csv bad data/sample.csv");
+    let outcome =
+        shell.run("printf '1,2\\n1,2.5\\n' > bad; loshu scan data/sample.csv bad data/sample.csv");
     assert_eq!(
         (outcome.code, &outcome.stdout[..]),
         (Some(2), "3 data/sample.csv\n3 data/sample.csv\n")
@@ -62,9 +63,9 @@ fn one_bad_file_among_several() {
     );
     assert_eq!(
         shell.ok("cat out"),
-        "file,rows,columns,missing,count,error\nbad,,,,,\"line 1, field 2: `x` is not an integer\"\ndata/sample.csv,24,32,0,3,\n"
+        "file,rows,columns,missing,count,error\nbad,,,,,\"line 2, field 2: `2.5` is not a whole number, and cells are integers\"\ndata/sample.csv,24,32,0,3,\n"
     );
-    shell.refuses("loshu scan bad -o out", "line 1");
+    shell.refuses("loshu scan bad -o out", "line 2");
     assert!(shell.ok("cat out").contains("data/sample.csv"));
 }
 
@@ -81,7 +82,7 @@ fn a_file_that_changes_under_the_scan() {
             "loshu generate --rows 20000 --columns 1000 --range 5..5 -o {name}; touch -t 200001010000 {name}"
         ));
         // The listing blocks on its pipe, which holds the scan in the middle of the file.
-        let line = format!("exec loshu scan {name} --values any --sum 15 --list -f csv");
+        let line = format!("exec loshu scan {name} --values any --list -f csv");
         let mut child = shell
             .command(&line)
             .stdout(Stdio::piped())
@@ -94,7 +95,8 @@ fn a_file_that_changes_under_the_scan() {
         let length = file.metadata().unwrap().len();
         file.set_len(5000).unwrap();
         file.set_len(if truncates { 5000 } else { length }).unwrap();
-        std::io::copy(&mut stdout, &mut std::io::sink()).unwrap();
+        let rest = std::io::read_to_string(stdout).unwrap();
+        assert!(rest.lines().skip(1).all(|line| line.ends_with(",3,15")));
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(2));
         assert!(
@@ -133,20 +135,87 @@ fn a_gate_whose_reader_leaves_does_not_pass() {
 }
 
 #[test]
-fn output_to_stdout_by_name_keeps_a_log() {
+fn output_to_an_open_stream_keeps_its_place() {
+    let shell = Shell::new();
+    shell.ok("ln -s /dev/stdout link");
+    for (name, stream) in [
+        ("/dev/stdout", 1),
+        ("link", 1),
+        ("log", 1),
+        ("/dev/stderr", 2),
+        ("/dev/fd/7", 7),
+    ] {
+        let around = format!("echo a >&{stream}; loshu enumerate 3 -o {name}; echo b >&{stream}");
+        assert_eq!(
+            shell.ok(&format!("{{ {around}; }} {stream}> log; cat log")),
+            "a\n8\nb\n"
+        );
+    }
     assert_eq!(
-        Shell::new().ok("echo old > log; loshu enumerate 3 -o /dev/stdout >> log; cat log"),
+        shell.ok("echo old > log; loshu enumerate 3 -o /dev/stdout >> log; cat log"),
         "old\n8\n"
     );
 }
 
 #[test]
+fn a_stalled_pipe_holds_up_no_job_that_is_over() {
+    let shell = Shell::new();
+    shell.ok("loshu generate --rows 3000 --columns 1000 --plant 50 -o large.csv");
+    for (input, flags, code) in [
+        ("cat data/sample.csv", "--limit 1", 0),
+        ("cat data/sample.csv", "--limit 3 --threads 1", 0),
+        ("cat large.csv", "--limit 50", 0),
+        ("gzip < large.csv", "--limit 1", 0),
+        ("cat large.csv data/sample.csv", "", 2),
+    ] {
+        // The shell keeps the pipe open, so it never ends.
+        let outcome = shell.run(&format!(
+            "rm -f pipe; mkfifo pipe; exec 3<> pipe; {input} > pipe 3>&- 2>&- &
+             timeout 60 loshu scan {flags} < pipe"
+        ));
+        assert_eq!(outcome.code, Some(code), "{input} {flags}: {outcome:?}");
+    }
+}
+
+#[test]
+fn escape_codes_in_arguments_do_not_reach_the_terminal() {
+    let shell = Shell::new();
+    for flag in [
+        "--output",
+        "--plot",
+        "--shard",
+        "--order",
+        "--dtype",
+        "--separator",
+        "--nodata",
+        "--",
+    ] {
+        let line = format!("CLICOLOR_FORCE=1 loshu scan nowhere {flag} $'no/\\e]0;x\\a\\e[35m'");
+        let outcome = shell.run(&line);
+        assert_eq!(outcome.code, Some(2), "{flag}: {outcome:?}");
+        assert!(
+            !outcome.stderr.contains(['\x1b', '\x07']),
+            "{flag}: {outcome:?}"
+        );
+    }
+}
+
+#[test]
 fn a_signal_leaves_the_old_output() {
     let shell = Shell::new();
-    for (name, number) in [("INT", 2), ("TERM", 15)] {
+    for (name, number) in [
+        ("HUP", libc::SIGHUP),
+        ("INT", libc::SIGINT),
+        ("QUIT", libc::SIGQUIT),
+        ("TERM", libc::SIGTERM),
+        ("USR1", libc::SIGUSR1),
+        ("USR2", libc::SIGUSR2),
+        ("ALRM", libc::SIGALRM),
+        ("XCPU", libc::SIGXCPU),
+    ] {
         // Job control keeps the shell from making its background jobs ignore Ctrl-C.
         let outcome = shell.run(&format!(
-            "set -m; echo old > out; loshu enumerate 6 --force -o out &
+            "set -m; ulimit -c 0; echo old > out; loshu enumerate 6 --force -o out &
              until compgen -G '.loshu-*'; do sleep 0.01; done; kill -{name} $!; wait $!"
         ));
         assert_eq!(outcome.code, Some(128 + number));
@@ -227,7 +296,7 @@ mod limits {
             shell.refuses(&format!("loshu {line}"), "No space left");
         }
         shell.refuses(
-            "trap '' XFSZ; ulimit -f 4; echo old > out; loshu enumerate 4 --list -o out",
+            "ulimit -f 4; echo old > out; loshu enumerate 4 --list -o out",
             "cannot write",
         );
         assert_eq!(shell.ok("ls -A; cat out"), "data\nout\nold\n");

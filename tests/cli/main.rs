@@ -5,6 +5,7 @@ mod bench;
 mod commands;
 mod docs;
 mod faults;
+mod reading;
 mod shards;
 
 use std::path::{Path, PathBuf};

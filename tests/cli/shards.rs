@@ -94,7 +94,7 @@ fn merge_refuses_anything_but_one_whole_set() {
         "9 shards",
     );
     shell.refuses(
-        "sed 's/\"numbering\":1/\"numbering\":2/' 0 | loshu merge - [1-7]",
+        "sed 's/\"numbering\":/\"numbering\":9/' 0 | loshu merge - [1-7]",
         "numbered differently",
     );
     shell.refuses(

@@ -15,11 +15,11 @@ fn npy(descr: &str, fortran: &str, shape: &str, cells: &[u8]) -> Vec<u8> {
     .concat()
 }
 
-fn cells<const SIZE: usize>(encode: impl Fn(i64) -> [u8; SIZE]) -> Vec<u8> {
+pub fn cells<const SIZE: usize>(encode: impl Fn(i64) -> [u8; SIZE]) -> Vec<u8> {
     GRID.into_iter().flatten().flat_map(encode).collect()
 }
 
-fn square(descr: &str, cells: &[u8]) -> Vec<u8> {
+pub fn square(descr: &str, cells: &[u8]) -> Vec<u8> {
     npy(&format!("'{descr}'"), "False", "(5, 5)", cells)
 }
 
@@ -54,6 +54,14 @@ fn rare_float_types() {
         "<f16",
         &cells(|cell| (x87(cell) | 0xdead << 100).to_le_bytes()),
     ));
+    // Zeros whose padding would be 32 and 1/128 as quadruple floats.
+    let padded_zeros =
+        cells(|cell| (if cell == 3 { 0x3ff8u128 } else { 0x4004 } << 112).to_le_bytes());
+    reads_as(
+        square("<f16", &padded_zeros),
+        &ReadOptions::default(),
+        (5, 5, 0, &[]),
+    );
     is_refused(
         square("<f16", &cells(|_| (0x4001u128 << 112).to_le_bytes())),
         "not in x86 format",
@@ -74,7 +82,7 @@ fn cells_that_are_not_64_bit_integers() {
         &ReadOptions::default(),
         (5, 5, 0, &[]),
     );
-    is_refused(with_six(6.5), "[2, 1]: 6.5 is not an integer");
+    is_refused(with_six(6.5), "[2, 1]: `6.5` is not a whole number");
     is_refused(with_six(2f64.powi(63)), "outside the range");
     is_refused(with_six(f64::INFINITY), "outside the range");
     is_refused(
@@ -112,7 +120,11 @@ fn bad_npy_headers() {
     );
     is_refused(square("<c8", &bytes), "plain array");
     is_refused(b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "limit");
-    is_refused_with(square("|u1", &bytes), &width(4), "--width contradicts");
+    is_refused_with(
+        square("|u1", &bytes),
+        &width(4),
+        "width that was given contradicts",
+    );
 }
 
 #[test]
@@ -128,7 +140,13 @@ fn raw_cells_and_binary_pgm() {
         &raw("<i8"),
         "do not make whole rows",
     );
-    is_refused(cells(i64::to_le_bytes), "--dtype");
+    is_refused(cells(i64::to_le_bytes), "binary data");
+    is_clean([b"P5 5 5 255\n", &cells(|cell| [cell as u8])[..], b"\n"].concat());
+    is_refused(
+        [b"P5 5 5 255\r\n", &cells(|_| [b'\n'])[..]].concat(),
+        "more than the 5 rows",
+    );
+    is_refused("P3 1 1 255 7 7 7", "colour");
     is_clean([b"P5 5 5 255\n", &cells(|cell| [cell as u8])[..]].concat());
     is_clean(
         [

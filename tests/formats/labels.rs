@@ -106,6 +106,21 @@ fn a_run_that_may_be_labels_is_a_question() {
             format!("A title\n1;2;3;4;5\n{}", plain(";")),
             (6, 5, 0, &[(2, 2)]),
         ),
+        (format!("0 1 2 3 4\n{}", plain(" ")), (6, 5, 0, &[(2, 2)])),
+        (
+            table("country,1990,2000,2010,2020,2024\n", ",", |row| {
+                format!("r{row}")
+            }),
+            (6, 5, 0, &[(2, 2)]),
+        ),
+        (
+            table("", " ", |row| format!("Row {}", row + 1)),
+            (5, 6, 0, &[(1, 3)]),
+        ),
+        (
+            table("id,a,b,c,d,e\n", ",", |row| (row * row).to_string()),
+            (5, 6, 0, &[(1, 3)]),
+        ),
         (numbered(""), (5, 6, 0, &[(1, 3)])),
         (numbered("id,a,b,c,d,e\n"), (5, 6, 0, &[(1, 3)])),
         (numbered("0,1,2,3,4,5\n"), (6, 6, 0, &[(2, 3)])),
@@ -118,7 +133,7 @@ fn a_run_that_may_be_labels_is_a_question() {
             (6, 6, 1, &[(2, 3)]),
         ),
     ] {
-        is_refused(&text, "--labels drop or --labels keep");
+        is_refused(&text, "may be labels or cells");
         is_clean_with(&text, &answer(Labels::Drop));
         reads_as(&text, &answer(Labels::Keep), kept);
     }
@@ -131,7 +146,7 @@ fn other_runs_are_cells() {
     reads_as("1,2,3,4\n5,6,7,8\n9,10,11,12\n", &none, (3, 4, 0, &[]));
     reads_as("1,2,3\n4,9,2\n7,7,7\n", &none, (3, 3, 0, &[]));
     reads_as(
-        format!("0 1 2 3 4\n{}", plain(" ")),
+        format!("1 2 3 4 5\n{}", plain(" ")),
         &none,
         (6, 5, 0, &[(2, 2)]),
     );

@@ -1,11 +1,17 @@
 //! Grids as people save them: each gives the clean grid's result, or a message that names the cause.
 
 mod binary;
+mod dressed;
 mod labels;
+mod limits;
+mod markers;
+mod tables;
 mod text;
+mod wardrobe;
 
 use std::ops::ControlFlow;
 
+use loshu::grid::Separator;
 use loshu::scan::Summary;
 use loshu::{Engine, Input, ReadOptions, Scan};
 
@@ -58,7 +64,8 @@ fn reads_as(
     let got = got
         .as_ref()
         .map(|(summary, corners)| (summary.rows, summary.columns, summary.missing, &corners[..]));
-    assert_eq!(got, Ok(wanted), "{}", bytes.as_ref().escape_ascii());
+    let shown = &bytes.as_ref()[..bytes.as_ref().len().min(400)];
+    assert_eq!(got, Ok(wanted), "{}", shown.escape_ascii());
 }
 
 #[track_caller]

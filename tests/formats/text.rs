@@ -278,7 +278,6 @@ fn nested_lists() {
     is_refused("[[1,,2], [3,4,5]]", "null");
     is_refused("[[[1, 2]]]", "two dimensions");
     is_refused("[".repeat(1 << 20), "two dimensions");
-    is_refused("[4 9 2; 3 5 7; 8 1 6]", "MATLAB");
 }
 
 #[test]

@@ -144,9 +144,16 @@ pub(super) fn write(
             }
         }
         Format::Csv => {
-            writeln!(
+            csv_record(
                 out,
-                "workload,a_threads,a_seconds,b_threads,b_seconds,b_speed"
+                [
+                    "workload",
+                    "a_threads",
+                    "a_seconds",
+                    "b_threads",
+                    "b_seconds",
+                    "b_speed",
+                ],
             )?;
             let exact = |number: f64| number.to_string();
             rows.iter().try_for_each(|row| {

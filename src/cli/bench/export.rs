@@ -27,11 +27,23 @@ pub fn json(out: &mut impl Write, report: &Report, comparisons: &[Comparison]) -
     )
 }
 
+const CSV_HEADER: [&str; 12] = [
+    "workload",
+    "threads",
+    "samples",
+    "seconds",
+    "spread_seconds",
+    "throughput",
+    "speed_up",
+    "efficiency",
+    "cpus_used",
+    "read_share",
+    "ratio",
+    "verdict",
+];
+
 pub fn csv(out: &mut impl Write, report: &Report, comparisons: &[Comparison]) -> io::Result<()> {
-    writeln!(
-        out,
-        "workload,threads,samples,seconds,spread_seconds,throughput,speed_up,efficiency,cpus_used,read_share,ratio,verdict"
-    )?;
+    csv_record(out, CSV_HEADER)?;
     for result in &report.results {
         let (speed_up, comparison) = (report.speed_up(result), Comparison::of(comparisons, result));
         let sure = [
@@ -54,13 +66,7 @@ pub fn csv(out: &mut impl Write, report: &Report, comparisons: &[Comparison]) ->
             .chain(optional)
             .map(|number| number.map_or(String::new(), |number| number.to_string()));
         let verdict = comparison.map_or(String::new(), |comparison| comparison.verdict.to_string());
-        csv_record(
-            out,
-            [result.workload.clone()]
-                .into_iter()
-                .chain(numbers)
-                .chain([verdict]),
-        )?;
+        csv_record(out, (&result.workload, Vec::from_iter(numbers), verdict))?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::cli::Status;
 use crate::cli::options::{self, Format};
 use crate::cli::output::Output;
-use crate::cli::render::json_line;
+use crate::cli::render::{csv_record, json_line};
 
 /// Room for any `i64`, and for the brackets that may follow it.
 const SLOT: usize = 24;
@@ -36,10 +36,8 @@ impl Count {
         } = *self;
         match format {
             Format::Text => writeln!(out, "{count}"),
-            Format::Csv => writeln!(
-                out,
-                "order,class,unique,count\n{order},{class},{unique},{count}"
-            ),
+            Format::Csv => csv_record(&mut out, ["order", "class", "unique", "count"])
+                .and_then(|()| csv_record(&mut out, (order, class, unique, count))),
             Format::Json => json_line(&mut out, self),
         }?;
         out.finish().map(|()| options::expect(expected, count))

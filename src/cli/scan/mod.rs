@@ -2,6 +2,7 @@
 
 mod plot;
 mod printer;
+mod remarks;
 pub mod sharded;
 
 use std::io;
@@ -15,7 +16,7 @@ use loshu::{GridError, Scan};
 use self::printer::{Printer, Question};
 use super::options::{EngineOptions, Format, OutputOptions, ReadingOptions, RuleOptions};
 use super::progress::{Meter, Unit};
-use super::{Status, render, shard};
+use super::{Status, hints, render, shard};
 
 /// A plot has a panel for each input.
 const PLOT_INPUT_LIMIT: usize = 64;
@@ -146,7 +147,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         out,
         args.output.format,
         args.question(),
-        args.orders().range(),
+        args.orders(),
+        args.rules.rules(),
         args.files.len(),
     );
     let mut plotted = Vec::new();
@@ -170,7 +172,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
                 plotted.extend(plot.is_some().then_some((name, summary)));
             }
             Ok(None) => {}
-            Err(error) => printer.print_error(&error.to_string())?,
+            Err(error) => printer.print_error(&hints::explain(&error))?,
         }
     }
     if let Some(out) = plot.filter(|_| !plotted.is_empty()) {

@@ -1,17 +1,19 @@
 //! Prints a scan's results, whether they come from the scan itself or from its shards.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
-use std::ops::RangeInclusive;
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroU64;
 
+use loshu::Rules;
 use loshu::grid::Detected;
-use loshu::scan::{Match, Position, Summary};
+use loshu::scan::{Match, Orders, Position, Summary};
 use serde::{Deserialize, Serialize};
 
+use super::remarks;
 use crate::cli::options::Format;
 use crate::cli::output::Output;
 use crate::cli::render::{
-    JsonRows, aligned_rows, csv_record, inert, integer, json_line, plural, printable,
+    JsonRows, aligned_rows, csv_record, inert, integer, json_line, printable,
 };
 use crate::cli::{Status, note, options};
 
@@ -26,11 +28,24 @@ pub enum Question {
     List,
 }
 
+impl Question {
+    fn csv_header(self) -> &'static [&'static str] {
+        match self {
+            Self::Count => &["file", "rows", "columns", "missing", "count", "error"],
+            Self::Largest => &[
+                "file", "rows", "columns", "missing", "largest", "row", "column", "error",
+            ],
+            Self::List => &["file", "row", "column", "order", "sum"],
+        }
+    }
+}
+
 pub struct Printer {
     out: Output,
     format: Format,
     question: Question,
-    orders: RangeInclusive<usize>,
+    orders: Orders,
+    rules: Rules,
     several: bool,
     /// The present input's name, and the same ready to start each line of a listing.
     name: String,
@@ -46,6 +61,10 @@ struct JsonSummary<'a> {
     rows: u64,
     columns: u64,
     missing: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped_inside: Option<NonZeroU64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped_below: Option<NonZeroU64>,
     count: u64,
     by_order: BTreeMap<usize, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,7 +93,8 @@ impl Printer {
         out: Output,
         format: Format,
         question: Question,
-        orders: RangeInclusive<usize>,
+        orders: Orders,
+        rules: Rules,
         inputs: usize,
     ) -> Self {
         let several = inputs > 1;
@@ -83,6 +103,7 @@ impl Printer {
             format,
             question,
             orders,
+            rules,
             several,
             name: String::new(),
             prefix: Vec::new(),
@@ -109,21 +130,14 @@ impl Printer {
     }
 
     /// Writes what comes before a record: CSV's header waits, so that a lone bad input prints nothing.
+    #[inline]
     fn start_record(&mut self) -> io::Result<()> {
-        let lead = match (
-            std::mem::replace(&mut self.started, true),
-            self.format,
-            self.question,
-        ) {
-            (false, Format::Csv, Question::Count) => "file,rows,columns,missing,count,error\n",
-            (false, Format::Csv, Question::Largest) => {
-                "file,rows,columns,missing,largest,row,column,error\n"
-            }
-            (false, Format::Csv, Question::List) => "file,row,column,order,sum\n",
-            (true, Format::Text, Question::List) => "\n",
-            _ => return Ok(()),
-        };
-        self.out.write_all(lead.as_bytes())
+        let is_first = !std::mem::replace(&mut self.started, true);
+        match (is_first, self.format, self.question) {
+            (true, Format::Csv, question) => csv_record(&mut self.out, question.csv_header()),
+            (false, Format::Text, Question::List) => self.out.write_all(b"\n"),
+            _ => Ok(()),
+        }
     }
 
     #[inline]
@@ -139,6 +153,7 @@ impl Printer {
             out,
         ) = (found, &mut self.out);
         match self.format {
+            // Only the name can need quotes, and the `csv` crate has put it in the prefix.
             Format::Csv => {
                 out.write_all(&self.prefix)?;
                 for number in [row, column, order as u64] {
@@ -180,117 +195,93 @@ impl Printer {
     }
 
     pub fn print_summary(&mut self, summary: &Summary) -> io::Result<()> {
-        let Summary {
-            rows,
-            columns,
-            missing,
-            largest,
-            ..
-        } = *summary;
-        let answer = match self.question {
-            Question::List => {
-                self.describe(summary);
-                return Ok(());
+        let largest = summary.largest.map_or(0, |largest| largest.order as u64);
+        match self.question {
+            Question::List => {}
+            Question::Count => {
+                self.total += u128::from(summary.count());
+                self.print_answer(summary.count(), summary)?;
             }
-            Question::Count => summary.count(),
-            Question::Largest => largest.map_or(0, |largest| largest.order as u64),
-        };
-        let is_largest = self.question == Question::Largest;
-        self.total = if is_largest {
-            self.total.max(answer.into())
-        } else {
-            self.total + u128::from(answer)
-        };
-        self.start_record()?;
-        match self.format {
-            Format::Text if self.several => {
-                writeln!(self.out, "{answer} {}", printable(&self.name))?
-            }
-            Format::Text => writeln!(self.out, "{answer}")?,
-            Format::Csv => {
-                let position = largest.map_or(",,".to_owned(), |largest| {
-                    format!("{},{},", largest.row, largest.column)
-                });
-                self.out.write_all(&self.prefix)?;
-                writeln!(
-                    self.out,
-                    "{rows},{columns},{missing},{answer},{}",
-                    if is_largest { &position } else { "" }
-                )?;
-            }
-            Format::Json => {
-                let (least, greatest) = (*self.orders.start(), *self.orders.end());
-                let last = if greatest - least < REPORTED_ORDERS {
-                    greatest
-                } else {
-                    greatest.min(rows.min(columns) as usize)
-                };
-                let zeros = (least..=last)
-                    .filter(|_| !is_largest)
-                    .map(|order| (order, 0));
-                let by_order = zeros.chain(summary.by_order.clone()).collect();
-                let (file, count, largest, detected) = (
-                    &self.name,
-                    summary.count(),
-                    is_largest.then_some(largest),
-                    &summary.detected,
-                );
-                json_line(
-                    &mut self.out,
-                    &JsonSummary {
-                        file,
-                        rows,
-                        columns,
-                        missing,
-                        count,
-                        by_order,
-                        largest,
-                        detected,
-                    },
-                )?;
+            Question::Largest => {
+                self.total = self.total.max(largest.into());
+                self.print_answer(largest, summary)?;
             }
         }
-        self.flush().map(|()| self.describe(summary))
+        self.flush()?;
+        self.remark_on(summary);
+        Ok(())
     }
 
-    /// Says on stderr what the bare number leaves out.
-    fn describe(&self, summary: &Summary) {
-        let (least, detected) = (*self.orders.start(), &summary.detected);
-        let mut remarks = Vec::new();
-        if summary.rows.min(summary.columns) < least as u64 {
-            remarks.push(format!("too small for order {least}"));
-        }
-        if self.format == Format::Text {
-            let mut counted = |count: u64, noun, verb| {
-                remarks.extend((count > 0).then(|| format!("{} {verb}", plural(count, noun))))
-            };
-            counted(detected.skipped_lines, "line", "skipped above them");
-            counted(detected.label_columns as u64, "column", "of labels dropped");
-            counted(summary.missing, "cell", "missing");
-            if let (Question::Largest, Some(Position { row, column, .. })) =
-                (self.question, summary.largest)
-            {
-                remarks.push(format!(
-                    "the first of that order is at row {row}, column {column}"
-                ));
-            } else if least < *self.orders.end() {
-                remarks.extend(
-                    summary
-                        .by_order
-                        .iter()
-                        .map(|(order, count)| format!("{count} of order {order}")),
-                );
+    fn print_answer(&mut self, answer: u64, summary: &Summary) -> io::Result<()> {
+        self.start_record()?;
+        let grid = (
+            inert(&self.name),
+            summary.rows,
+            summary.columns,
+            summary.missing,
+        );
+        match (self.format, self.question) {
+            (Format::Text, _) if self.several => {
+                writeln!(self.out, "{answer} {}", printable(&self.name))
+            }
+            (Format::Text, _) => writeln!(self.out, "{answer}"),
+            (Format::Csv, Question::Largest) => {
+                let row = summary.largest.map(|largest| largest.row);
+                let column = summary.largest.map(|largest| largest.column);
+                csv_record(&mut self.out, (grid, answer, row, column, ""))
+            }
+            (Format::Csv, _) => csv_record(&mut self.out, (grid, answer, "")),
+            (Format::Json, _) => {
+                let is_largest = self.question == Question::Largest;
+                let record = JsonSummary {
+                    file: &self.name,
+                    rows: summary.rows,
+                    columns: summary.columns,
+                    missing: summary.missing,
+                    skipped_inside: NonZeroU64::new(summary.skipped_inside),
+                    skipped_below: NonZeroU64::new(summary.skipped_below),
+                    count: summary.count(),
+                    by_order: self.by_order(summary),
+                    largest: is_largest.then_some(summary.largest),
+                    detected: &summary.detected,
+                };
+                json_line(&mut self.out, &record)
             }
         }
+    }
+
+    /// The count of each order that was counted, 0 included.
+    fn by_order(&self, summary: &Summary) -> BTreeMap<usize, u64> {
+        let (least, mut greatest) = self.orders.range().into_inner();
+        if greatest - least >= REPORTED_ORDERS {
+            greatest = greatest.min(summary.rows.min(summary.columns) as usize);
+        }
+        let counted = (least..=greatest).take_while(|_| self.question != Question::Largest);
+        counted
+            .map(|order| (order, 0))
+            .chain(summary.by_order.clone())
+            .collect()
+    }
+
+    /// Says on stderr what the result leaves out.
+    fn remark_on(&self, summary: &Summary) {
+        let mut remarks = remarks::on_reading(summary, self.orders);
+        if self.format == Format::Text {
+            remarks.extend(remarks::on_result(
+                summary,
+                self.orders,
+                self.question == Question::Largest,
+            ));
+        }
+        if summary.count() == 0 && io::stderr().is_terminal() {
+            remarks.push(remarks::on_nothing(self.orders, self.rules));
+        }
         if !remarks.is_empty() {
-            let shape = format!(
-                "{} × {} cells (rows × columns)",
-                summary.rows, summary.columns
-            );
+            let Summary { rows, columns, .. } = summary;
+            let remarks = remarks.join("; ");
             note(format_args!(
-                "{}: {shape}; {}",
-                printable(&self.name),
-                remarks.join("; ")
+                "{}: {rows} × {columns} cells (rows × columns); {remarks}",
+                self.name
             ));
         }
     }
@@ -298,7 +289,7 @@ impl Printer {
     pub fn print_error(&mut self, error: &str) -> io::Result<()> {
         self.failed = true;
         self.flush()?;
-        note(format_args!("{}: {error}", printable(&self.name)));
+        note(format_args!("{}: {error}", self.name));
         match self.format {
             Format::Json if self.several => json_line(
                 &mut self.out,
@@ -309,20 +300,8 @@ impl Printer {
             ),
             Format::Csv if self.several && self.question != Question::List => {
                 self.start_record()?;
-                let gaps = [""; 6]
-                    .into_iter()
-                    .take(if self.question == Question::Count {
-                        4
-                    } else {
-                        6
-                    });
-                csv_record(
-                    &mut self.out,
-                    [&*inert(&self.name)]
-                        .into_iter()
-                        .chain(gaps)
-                        .chain([&*inert(error)]),
-                )
+                let gaps = vec![""; self.question.csv_header().len() - 2];
+                csv_record(&mut self.out, (inert(&self.name), gaps, inert(error)))
             }
             _ => Ok(()),
         }

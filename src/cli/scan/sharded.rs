@@ -15,10 +15,10 @@ use super::printer::{Printer, Question};
 use crate::cli::options::Format;
 use crate::cli::output::Output;
 use crate::cli::shard::{Reports, Writer};
-use crate::cli::{Status, note, render};
+use crate::cli::{Status, hints, note, render};
 
 /// Raised whenever an input would be dealt out differently.
-const NUMBERING: u32 = 1;
+const NUMBERING: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Job {
@@ -151,12 +151,10 @@ pub(super) fn run(
                 .map(Box::new)
                 .map_or(Outcome::Stopped, Outcome::Summary),
             Err(error) => {
-                note(format_args!(
-                    "{}: {error}",
-                    render::printable(&job.inputs[turn].file)
-                ));
+                let message = hints::explain(&error);
+                note(format_args!("{}: {message}", job.inputs[turn].file));
                 status = Status::Error;
-                Outcome::Error(error.to_string())
+                Outcome::Error(message)
             }
         });
     }
@@ -179,7 +177,8 @@ pub fn merge(
         out,
         format,
         job.question,
-        job.orders.parse::<Orders>()?.range(),
+        job.orders.parse::<Orders>()?,
+        job.rules,
         job.inputs.len(),
     );
     let limit = job.limit.map_or(u128::MAX, u128::from);

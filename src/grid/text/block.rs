@@ -8,7 +8,8 @@
 
 use fearless_simd::{prelude::*, u8x64};
 
-use super::{Dialect, Rows, Separator};
+use super::dialect::{Dialect, Rows};
+use crate::grid::options::Separator;
 
 pub(super) const BLOCK: usize = 64;
 /// A block is read with this much text in view, so that no load passes the end.
@@ -22,6 +23,8 @@ pub(super) struct Alphabet {
     /// Whether a run of separators counts as one.
     runs: bool,
     bracketed: bool,
+    /// Whether an empty field is a missing cell, and not an error.
+    may_be_empty: bool,
     /// Whether labels or a bracket precede each row, so that a block must stop at a row's end.
     pub prefixed: bool,
     /// Whether each row starts with a number that is its label, which blocks drop themselves.
@@ -32,11 +35,7 @@ pub(super) struct Alphabet {
 impl Alphabet {
     pub fn new(dialect: &Dialect, numbered: bool) -> Self {
         Self {
-            separator: if let Separator::Byte(separator) = dialect.separator {
-                separator
-            } else {
-                b' '
-            },
+            separator: dialect.separator.byte().unwrap_or(b' '),
             row_ends: if let Rows::Brackets { close, .. } = dialect.rows {
                 [close; 2]
             } else {
@@ -44,6 +43,7 @@ impl Alphabet {
             },
             runs: dialect.separator == Separator::Blanks,
             bracketed: dialect.is_bracketed(),
+            may_be_empty: dialect.rows == Rows::Lines,
             prefixed: dialect.is_bracketed() || (dialect.labels > 0 && !numbered),
             numbered,
             dot_groups: dialect.dot_groups(),
@@ -66,11 +66,20 @@ pub(super) struct Block {
     pub row_ends: u64,
     /// Row ends with nothing between them and a separator or the start of the line.
     pub bare_ends: u64,
+    /// Row ends that end no row: those of blank lines, and the LF of each CRLF.
+    pub idle_ends: u64,
 }
 
 #[inline(always)]
 pub(super) fn equal<S: Simd>(text: u8x64<S>, byte: u8) -> u64 {
     text.simd_eq(byte).to_bitmask()
+}
+
+/// Every offset in a word of 1 to 4 bytes, some of them twice, so that comparing it takes no loop.
+#[inline(always)]
+pub(super) fn word_offsets(word: &[u8]) -> [usize; 4] {
+    let last = word.len().saturating_sub(1);
+    [0, last.min(1), last.min(2), last]
 }
 
 impl Block {
@@ -95,6 +104,7 @@ impl Block {
             empties: 0,
             row_ends: row_ends & live,
             bare_ends: 0,
+            idle_ends: 0,
         };
         if (live & !(digits | terminators)) | (terminators & !(digits << 1)) == 0 {
             return Some(plain);
@@ -117,7 +127,7 @@ impl Block {
             let after_tokens = blanks.wrapping_add(ends) & !blanks;
             let empty = terminators & !after_tokens;
             (block.empties, block.bare_ends) = (empty & separators, empty & row_ends);
-            if after_tokens & !terminators != 0 || (alphabet.bracketed && block.empties != 0) {
+            if after_tokens & !terminators != 0 || (!alphabet.may_be_empty && block.empties != 0) {
                 return None;
             }
         }
@@ -182,16 +192,13 @@ impl Block {
         })
     }
 
-    /// The starts of the tokens that are exactly `word`, and all their bytes. It has 2 to 4 bytes.
+    /// The starts of the tokens that are exactly `word`, and all their bytes. It has 1 to 4 bytes.
     #[inline(always)]
     pub fn find_word<S: Simd>(&self, text: u8x64<S>, word: &[u8]) -> (u64, u64) {
-        let last = word.len() - 1;
-        let starts = self.starts
-            & (self.ends >> word.len())
-            & equal(text, word[0])
-            & (equal(text, word[1]) >> 1)
-            & (equal(text, word[last - 1]) >> (last - 1))
-            & (equal(text, word[last]) >> last);
+        let mut starts = self.starts & (self.ends >> word.len());
+        for offset in word_offsets(word) {
+            starts &= equal(text, word[offset]) >> offset;
+        }
         (starts, (starts << word.len()).wrapping_sub(starts))
     }
 

@@ -4,7 +4,7 @@
 
 use fearless_simd::{mask8x64, prelude::*, u8x64, u16x32};
 
-use super::block::{BLOCK, VIEW, equal};
+use super::block::{BLOCK, VIEW, equal, word_offsets};
 use super::number;
 use crate::engine::prefetch;
 
@@ -235,7 +235,7 @@ struct Previous<S: Simd> {
     word_end: u64,
 }
 
-/// A spelling of a missing cell, of 2 to 4 letters, or none.
+/// A spelling of a missing cell, of 1 to 4 letters, or none.
 struct Word {
     length: usize,
     /// Offsets and their letters, some of them twice.
@@ -246,15 +246,9 @@ impl Word {
     #[inline(always)]
     fn new(word: &[u8]) -> Self {
         let letter = |offset: usize| (offset, word.get(offset).copied().unwrap_or(0));
-        let length = word.len();
         Self {
-            length,
-            letters: [
-                letter(0),
-                letter(1),
-                letter(length.saturating_sub(2)),
-                letter(length.saturating_sub(1)),
-            ],
+            length: word.len(),
+            letters: word_offsets(word).map(letter),
         }
     }
 

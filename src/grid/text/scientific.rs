@@ -7,7 +7,7 @@ use fearless_simd::{prelude::*, u8x32};
 use super::number;
 use super::plain::{Cursor, Shape};
 use crate::engine::prefetch;
-use crate::grid::Integer;
+use crate::grid::cells::Integer;
 
 /// The longest field and its terminator, without a sign.
 const LONGEST: usize = 32;

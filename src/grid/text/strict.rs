@@ -1,264 +1,358 @@
 //! The reference reader: one field at a time.
 
-use super::cell::{self, FIELD_LIMIT, Flaw};
-use super::dialect::{End, Field};
-use super::{ADRIFT, Place, Rows, Separator, State, TextReader, find_line_end, is_line_end};
-use crate::grid::decoder::Fault;
-use crate::grid::error::excerpt;
-use crate::grid::{CellBuffer, Kind};
+use memchr::{memmem, memrchr2};
 
-/// By how many fields a row of bare separators may miss the width. Without a bound, a few bytes
-/// could stand for any number of cells.
-const BARE_ROW_SLACK: usize = 64;
-const MORE_FOLLOWS: &str = "more follows the last closing bracket; keep one grid in a file";
+use super::dialect::{Dialect, Rows};
+use super::fields::{End, Field};
+use super::lines::{completes_crlf, find_line_end, is_line_end};
+use super::state::{ADRIFT, Drift, Place, State};
+use crate::grid::cells::CellBuffer;
+use crate::grid::error::Problem;
+use crate::grid::fault::Fault;
+use crate::grid::limits::BARE_ROW_SLACK;
+use crate::grid::options::Separator;
+use crate::grid::spelling::{self, BadCell, Flaw, excerpt, split_digits};
+
+/// The most digits that are taken from a digit string in one step.
+const DIGIT_RUN: usize = 4096;
+/// The longest spelling of a missing cell that the vector reader looks for.
+const LONGEST_MISSING_WORD: usize = 4;
+
+pub(in crate::grid) struct TextReader<'a> {
+    pub(super) dialect: &'a Dialect,
+    /// Fields in a row, labels included.
+    pub(super) fields: usize,
+    pub(super) bytes: &'a [u8],
+    /// Whether `bytes` starts with a row.
+    starts_row: bool,
+    /// Whether the input ends with `bytes`.
+    pub(super) ends_input: bool,
+    pub at: usize,
+    pub(super) state: State,
+    /// Blank lines, comments and rules so far.
+    pub skipped_lines: u64,
+    /// How many fields came before the first row end, if the reader started adrift.
+    lead: Option<usize>,
+    /// The latest short spelling of a missing cell, which the vector reader then looks for.
+    pub(super) missing_word: &'a [u8],
+    /// Whether the latest row had one label, a number, which the vector reader then expects.
+    pub(super) numbered: bool,
+}
 
 impl<'a> TextReader<'a> {
+    pub fn new(dialect: &'a Dialect, width: usize, state: State) -> Self {
+        Self {
+            dialect,
+            fields: dialect.labels + width,
+            bytes: &[],
+            starts_row: state.field == 0,
+            ends_input: false,
+            at: 0,
+            state,
+            skipped_lines: 0,
+            lead: None,
+            missing_word: &[],
+            numbered: false,
+        }
+    }
+
+    pub fn drift(&self) -> Drift {
+        Drift {
+            lead: self.lead,
+            end: self.state,
+        }
+    }
+
+    /// The most fields that the present row may have.
+    pub(super) fn field_limit(&self) -> usize {
+        if self.state.field >= ADRIFT || self.dialect.flat {
+            usize::MAX
+        } else {
+            self.fields
+        }
+    }
+
     /// Reads one field, or what lies between two rows.
     pub(super) fn step(&mut self, out: &mut CellBuffer) -> Result<(), Fault> {
-        match (self.state.place, self.dialect.rows) {
-            (Place::Comment, _) => {
-                let end = find_line_end(&self.bytes[self.at..]);
-                self.at = end.map_or(self.bytes.len(), |end| self.at + end);
-                self.state.place = if end.is_some() {
-                    Place::Between
-                } else {
-                    Place::Comment
-                };
-                Ok(())
+        let rest = &self.bytes[self.at..];
+        match self.state.place {
+            Place::Comment => self.leave_comment(find_line_end(rest).map(|end| end + 1)),
+            Place::BlockComment => self.leave_comment(memmem::find(rest, b"*/").map(|end| end + 2)),
+            Place::Closed => self.read_trailer()?,
+            Place::Between if self.dialect.is_bracketed() => self.open_row()?,
+            Place::Between if self.dialect.starts_frame(rest) => {
+                self.skipped_lines += 1;
+                self.state.place = Place::Comment;
             }
-            (Place::Closed, _) => self.read_trailer(),
-            (Place::Between, Rows::Brackets { .. }) => self.open_row(),
-            _ if self.dialect.separator == Separator::Digits => self.read_digits(out),
-            _ => self.read_field(out),
+            _ if self.dialect.separator == Separator::Digits => self.read_digits(out)?,
+            _ => self.read_field(out)?,
         }
+        Ok(())
     }
 
     /// Checks the state at the end of the bytes, and ends a last line that has no line end.
     pub(super) fn finish(&mut self, out: &mut CellBuffer) -> Result<(), Fault> {
-        let unclosed = || {
-            Fault::at(
+        let place = self.state.place;
+        if !self.ends_input {
+            // The next chunk would take what follows for a row.
+            if place == Place::Closed && self.dialect.is_bracketed() {
+                return Err(Fault::at(self.at, None, Problem::MoreAfterBrackets));
+            }
+            return Ok(());
+        }
+        let is_open = match self.dialect.rows {
+            Rows::Lines => false,
+            Rows::Brackets { nested: false, .. } => {
+                matches!(place, Place::Row | Place::BlockComment)
+            }
+            Rows::Brackets { nested: true, .. } | Rows::Literal { .. } => place != Place::Closed,
+        };
+        if is_open {
+            return Err(Fault::at(
                 self.at.saturating_sub(1),
                 None,
-                "the input ends before its brackets close",
-            )
-        };
-        match (self.state.place, self.dialect.rows) {
-            (Place::Closed, _) if !self.ends_input => Err(Fault::at(self.at, None, MORE_FOLLOWS)),
-            _ if !self.ends_input => Ok(()),
-            (Place::Row, Rows::Brackets { .. })
-            | (Place::Between, Rows::Brackets { nested: true, .. }) => Err(unclosed()),
-            (Place::Row, _) => self.step(out),
-            _ => Ok(()),
+                Problem::UnclosedBrackets,
+            ));
+        }
+        if place == Place::Row {
+            self.step(out)?;
+        }
+        Ok(())
+    }
+
+    /// Passes the `length` bytes that are left of a comment, or all the bytes if it goes on.
+    fn leave_comment(&mut self, length: Option<usize>) {
+        match length {
+            Some(length) => {
+                self.at += length;
+                self.state.place = Place::Between;
+            }
+            None => self.at = self.bytes.len(),
         }
     }
 
     fn read_field(&mut self, out: &mut CellBuffer) -> Result<(), Fault> {
         let (from, number) = (self.at, self.state.field);
-        if number == 0 && self.repeats_header(self.at) {
-            return Err(Fault::at(
-                self.at,
-                None,
-                "the header is repeated; remove it, or scan the parts separately",
-            ));
+        if number == 0 && self.repeats_header(from) {
+            return Err(Fault::at(from, None, Problem::RepeatedHeader));
         }
-        let field = self.dialect.field(self.bytes, self.at, number);
-        let fault = |problem: String| Err(Fault::at(field.start, Some(number), problem));
+        let field = self.dialect.field(self.bytes, from, number);
+        let fault = |problem| Err(Fault::at(field.start, Some(number), problem));
         self.at = field.next;
         match field.end {
-            End::UnclosedQuote => {
-                return fault(format!(
-                    "{} has a quote that is not closed",
-                    excerpt(field.text)
-                ));
-            }
-            End::TooLong => {
-                return fault(format!(
-                    "the field is longer than the limit of {FIELD_LIMIT} bytes"
-                ));
-            }
-            End::Input
-                if !self.ends_input || (field.text.is_empty() && self.dialect.is_bracketed()) =>
-            {
-                return Ok(());
-            }
+            End::UnclosedQuote => return fault(Problem::UnclosedQuote(excerpt(field.text))),
+            End::TooLong => return fault(Problem::LongField),
+            End::Input if !self.ends_input => return Ok(()),
+            End::Input if field.text.is_empty() && self.dialect.is_bracketed() => return Ok(()),
+            End::Separator if self.continues_label(field.text) => return Ok(()),
             End::Separator | End::Row | End::Comment | End::Input => {}
         }
+
         if !field.text.is_empty() || field.end == End::Separator || self.ends_with_missing_cell() {
             if number >= self.field_limit() {
-                return self.misfit_row(field.start, true, out);
+                return self.misfit_row(field.start, self.long_row(&field), out);
             }
             if number >= self.dialect.labels {
                 out.push(self.read_cell(&field)?)?;
-            } else if self.dialect.labels == 1 && self.dialect.separator != Separator::Blanks {
-                let label = field
-                    .text
-                    .strip_prefix(b"\"")
-                    .and_then(|rest| rest.strip_suffix(b"\""))
-                    .unwrap_or(field.text);
-                self.numbered = field.start == from
-                    && !label.is_empty()
-                    && label.iter().all(u8::is_ascii_digit);
+            } else if self.is_false_label(number, field.text) {
+                return fault(Problem::NumberAmongLabels(excerpt(field.text)));
+            } else {
+                self.numbered = field.start == from && self.is_row_number(field.text);
             }
             self.state = State {
                 field: number + 1,
                 place: Place::Row,
             };
         }
-        if field.end == End::Separator || (field.end == End::Input && self.dialect.is_bracketed()) {
-            return Ok(());
+        match field.end {
+            End::Separator => Ok(()),
+            End::Input if self.dialect.is_bracketed() => Ok(()),
+            End::Comment => self.end_row(field.start, field.next, out),
+            _ => self.end_row(
+                field.start,
+                field.next - usize::from(field.end == End::Row),
+                out,
+            ),
         }
-        self.end_row(field.start, out)?;
-        if field.end == End::Comment {
-            self.state.place = Place::Comment;
-        }
-        Ok(())
+    }
+
+    /// Whether a field is a further word of a label such as `New York`.
+    fn continues_label(&self, text: &[u8]) -> bool {
+        self.dialect.has_wordy_label
+            && self.state.field == self.dialect.labels
+            && self.dialect.read_cell(text) == Err(Flaw::Text)
+    }
+
+    /// Whether a label shows that its column was dropped by mistake.
+    fn is_false_label(&self, number: usize, text: &[u8]) -> bool {
+        self.dialect.doubtful_labels.contains(&number) && spelling::parse(text, false).is_ok()
+    }
+
+    /// Whether a label is the only one, and is digits, quoted or not.
+    fn is_row_number(&self, text: &[u8]) -> bool {
+        let digits = match text {
+            [b'"', inner @ .., b'"'] => inner,
+            _ => text,
+        };
+        self.dialect.labels == 1
+            && self.dialect.doubtful_labels.is_empty()
+            && self.dialect.separator.byte().is_some()
+            && !digits.is_empty()
+            && digits.iter().all(u8::is_ascii_digit)
     }
 
     /// Whether nothing after the last separator is a missing cell, and not a trailing separator.
     fn ends_with_missing_cell(&self) -> bool {
-        let State { field, .. } = self.state;
-        self.dialect.may_end_with_missing_cell()
-            && field > 0
-            && (field + 1 == self.fields || field >= ADRIFT)
+        let field = self.state.field;
+        let may_be_last = field + 1 == self.fields || field >= ADRIFT;
+        self.dialect.may_end_with_missing_cell() && field > 0 && may_be_last
     }
 
     fn read_cell(&mut self, field: &Field<'a>) -> Result<Option<i64>, Fault> {
-        let is_nodata = || {
-            let float = str::from_utf8(cell::unquote(field.text))
-                .ok()
-                .and_then(|text| text.parse::<f64>().ok());
-            // Writers print a 32-bit marker to different lengths in the header and in the cells.
-            let same = |marker: f64, float: f64| {
-                marker == float || (marker as f32 == float as f32 && (marker as f32).is_normal())
-            };
-            float.is_some_and(|float| {
-                self.nodata
-                    .iter()
-                    .any(|nodata| nodata.integer.is_none() && same(nodata.float, float))
-            })
-        };
-        let problem = match cell::parse(field.text, self.dialect.dot_groups()) {
-            Ok(None) if field.text.is_empty() && self.dialect.is_bracketed() => {
-                "a value is absent; write null for a missing cell".to_owned()
+        let problem = match self.dialect.read_cell(field.text) {
+            Ok(None) if field.text.is_empty() && self.dialect.rows != Rows::Lines => {
+                Problem::AbsentValue
             }
-            Ok(None) if (2..=4).contains(&field.text.len()) => {
-                self.missing_word = field.text;
+            Ok(None) => {
+                self.note_missing_word(field.text);
                 return Ok(None);
             }
             Ok(cell) => return Ok(cell),
-            Err(Flaw::Fraction | Flaw::OutOfRange) if is_nodata() => return Ok(None),
-            Err(flaw) => flaw.describe(field.text),
+            Err(flaw) => Problem::Cell(BadCell::new(field.text, flaw)),
         };
         Err(Fault::at(field.start, Some(self.state.field), problem))
     }
 
-    fn end_row(&mut self, offset: usize, out: &mut CellBuffer) -> Result<(), Fault> {
+    fn note_missing_word(&mut self, word: &'a [u8]) {
+        let is_letter =
+            |&byte: &u8| byte > b' ' && !byte.is_ascii_digit() && !self.dialect.separates(byte);
+        if (1..=LONGEST_MISSING_WORD).contains(&word.len()) && word.iter().all(is_letter) {
+            self.missing_word = word;
+        }
+    }
+
+    /// Ends the row whose last field starts at `last_field`. What ends it is at `end`.
+    fn end_row(
+        &mut self,
+        last_field: usize,
+        end: usize,
+        out: &mut CellBuffer,
+    ) -> Result<(), Fault> {
         let field = self.state.field;
+        let terminator = self.bytes.get(end).copied();
         if field >= ADRIFT {
             self.lead = Some(field - ADRIFT);
-        } else if field != self.fields
-            && !self.dialect.flat
-            && (field > 0 || self.dialect.is_bracketed())
-        {
-            return self.misfit_row(offset, false, out);
+        } else if field == 0 && !self.dialect.is_bracketed() {
+            let is_line = terminator.is_some() && !completes_crlf(self.bytes, end);
+            self.skipped_lines += u64::from(is_line);
+        } else if field != self.fields && !self.dialect.flat {
+            let cells = field.saturating_sub(self.dialect.labels);
+            let width = self.width();
+            return self.misfit_row(last_field, Problem::ShortRow { cells, width }, out);
         }
-        self.state = State::default();
+        let place = match (terminator, self.dialect.rows) {
+            (Some(b'#'), _) => Place::Comment,
+            (Some(byte), Rows::Literal { close }) if byte == close => Place::Closed,
+            _ => Place::Between,
+        };
+        self.state = State { field: 0, place };
         Ok(())
+    }
+
+    fn width(&self) -> usize {
+        self.fields - self.dialect.labels
+    }
+
+    /// The problem of a row that has `extra` after its last cell.
+    fn long_row(&self, extra: &Field<'_>) -> Problem {
+        let dialect = self.dialect;
+        let width = self.width();
+        let rows_end_empty = dialect.trailing_separator && dialect.has_row_per_line();
+        if rows_end_empty && !dialect.has_border && extra.end != End::Separator {
+            Problem::CellAfterLastSeparator { width }
+        } else {
+            Problem::LongRow { width }
+        }
     }
 
     /// A row of the wrong length is an error, unless it is only separators.
     fn misfit_row(
         &mut self,
         offset: usize,
-        too_long: bool,
+        problem: Problem,
         out: &mut CellBuffer,
     ) -> Result<(), Fault> {
-        let width = self.fields - self.dialect.labels;
-        let cells = self.state.field.saturating_sub(self.dialect.labels);
-        let start = memchr::memrchr2(b'\n', b'\r', &self.bytes[..offset])
+        let previous_end = memrchr2(b'\n', b'\r', &self.bytes[..offset]);
+        let start = previous_end
             .map(|end| end + 1)
             .or(self.starts_row.then_some(0));
         let end = find_line_end(&self.bytes[offset..]).map_or(self.bytes.len(), |end| offset + end);
-        if let Some(line) = start.map(|start| &self.bytes[start..end])
-            && self.dialect.has_row_per_line()
-            && self.dialect.is_bare(line)
-            && self.dialect.count_fields(line).abs_diff(self.fields) <= BARE_ROW_SLACK
-        {
-            (self.at, self.state) = (end, State::default());
-            return (cells..width).try_for_each(|_| Ok(out.push(None)?));
-        }
-        let found = if too_long {
-            "more cells than".to_owned()
-        } else {
-            format!("{cells} cell{}, not", if cells == 1 { "" } else { "s" })
+        let is_bare_row = |line: &[u8]| {
+            self.dialect.has_row_per_line()
+                && self.dialect.is_bare(line)
+                && self.dialect.count_fields(line).abs_diff(self.fields) <= BARE_ROW_SLACK
         };
-        Err(Fault::at(
-            offset,
-            Some(self.state.field),
-            format!("ragged row: it has {found} the {width} of the first row"),
-        ))
+        if !start.is_some_and(|start| is_bare_row(&self.bytes[start..end])) {
+            return Err(Fault::at(offset, Some(self.state.field), problem));
+        }
+        for _ in self.state.field.max(self.dialect.labels)..self.fields {
+            out.push(None)?;
+        }
+        self.at = self.bytes.len().min(end + 1);
+        self.state = State::default();
+        Ok(())
     }
 
     fn repeats_header(&self, at: usize) -> bool {
-        let rest = self
-            .dialect
-            .header
-            .as_deref()
-            .and_then(|header| self.bytes[at..].strip_prefix(header));
+        let header = self.dialect.header.as_deref();
+        let rest = header.and_then(|header| self.bytes[at..].strip_prefix(header));
         rest.is_some_and(|rest| rest.first().is_none_or(|&byte| is_line_end(byte)))
     }
 
-    /// Reads a run of digits that are a cell each, or the end of their line.
+    /// Reads a run of digits that are a cell each, or a missing cell, or the end of their line.
     fn read_digits(&mut self, out: &mut CellBuffer) -> Result<(), Fault> {
-        const RUN: usize = 4096;
         let start = self.dialect.skip_blanks(self.bytes, self.at);
-        let rest = &self.bytes[start..self.bytes.len().min(start + RUN)];
-        // Testing whole groups, with no early exit, lets the compiler vectorise.
-        let groups = rest
-            .chunks_exact(32)
-            .take_while(|group| group.iter().fold(true, |all, c| all & c.is_ascii_digit()))
-            .count();
-        let digits = &rest[..32 * groups + cell::split_digits(&rest[32 * groups..]).0.len()];
-        let room = self.field_limit() - self.state.field;
-        if digits.len() > room {
-            self.state.field += room;
-            return self.misfit_row(start + room, true, out);
-        }
-        if !digits.is_empty() && (start == self.at || self.state.field == 0) {
-            debug_assert_eq!(out.kind(), Kind::U8);
+        let rest = &self.bytes[start..self.bytes.len().min(start + DIGIT_RUN)];
+        let digits = leading_digits(rest);
+        let is_missing = digits.is_empty()
+            && rest.get(..1).is_some_and(|byte| {
+                !byte[0].is_ascii_whitespace() && self.dialect.nodata.covers_text(byte)
+            });
+        let cells = digits.len() + usize::from(is_missing);
+
+        let is_unbroken = start == self.at || self.state.field == 0;
+        if cells > 0 && is_unbroken {
+            let room = self.field_limit() - self.state.field;
+            if cells > room {
+                let problem = Problem::LongRow {
+                    width: self.width(),
+                };
+                return Err(Fault::at(start + room, Some(self.fields), problem));
+            }
+            if is_missing {
+                out.push(None)?;
+            }
             let spare = out.spare::<u8>(digits.len())?;
-            spare
-                .cells
-                .iter_mut()
-                .zip(digits)
-                .for_each(|(cell, digit)| *cell = digit - b'0');
+            for (cell, digit) in spare.cells.iter_mut().zip(digits) {
+                *cell = digit - b'0';
+            }
             spare.missing.fill(0);
             out.commit(digits.len());
-            (self.at, self.state) = (
-                start + digits.len(),
-                State {
-                    field: self.state.field + digits.len(),
-                    place: Place::Row,
-                },
-            );
+            self.at = start + cells;
+            self.state = State {
+                field: self.state.field + cells,
+                place: Place::Row,
+            };
             return Ok(());
         }
-        let comment = self.dialect.starts_comment(rest);
-        if !comment && rest.first().is_some_and(|&byte| !is_line_end(byte)) {
-            let problem = format!(
-                "{} breaks a line of digits",
-                excerpt(&self.bytes[self.at..=start])
-            );
+        if rest.first().is_some_and(|&byte| !is_line_end(byte))
+            && !self.dialect.starts_comment(rest)
+        {
+            let problem = Problem::NotADigit(excerpt(&self.bytes[self.at..=start]));
             return Err(Fault::at(start, Some(self.state.field), problem));
         }
-        self.at = (start + 1).min(self.bytes.len());
-        self.end_row(start, out)?;
-        self.state.place = if comment {
-            Place::Comment
-        } else {
-            Place::Between
-        };
-        Ok(())
+        self.at = self.bytes.len().min(start + 1);
+        self.end_row(start, start, out)
     }
 
     fn open_row(&mut self) -> Result<(), Fault> {
@@ -266,22 +360,24 @@ impl<'a> TextReader<'a> {
             return Ok(());
         };
         self.at = self.dialect.skip_joint(self.bytes, self.at);
-        self.state.place = match self.bytes.get(self.at) {
-            None => return Ok(()),
-            Some(&byte) if byte == open => Place::Row,
-            Some(b']' | b'}' | b')') if nested => Place::Closed,
-            Some(_) => {
+        let may_comment = self.dialect.has_code_comments;
+        let (place, length) = match self.bytes[self.at..] {
+            [] => return Ok(()),
+            [byte, ..] if byte == open => (Place::Row, 1),
+            [b']' | b'}' | b')', ..] if nested => (Place::Closed, 1),
+            [b'#', ..] | [b'/', b'/', ..] if may_comment => (Place::Comment, 1),
+            [b'/', b'*', ..] if may_comment => (Place::BlockComment, 2),
+            _ => {
                 let text = self.dialect.field(self.bytes, self.at, 0).text;
-                let elided = cell::parse(text, false) == Err(Flaw::Elision);
-                let problem = if elided {
-                    Flaw::Elision.describe(text)
-                } else {
-                    format!("{} is not a row in brackets", excerpt(text))
+                let problem = match spelling::parse(text, false) {
+                    Err(Flaw::Elision) => Problem::Cell(BadCell::new(text, Flaw::Elision)),
+                    _ => Problem::NotARow(excerpt(text)),
                 };
                 return Err(Fault::at(self.at, None, problem));
             }
         };
-        self.at += 1;
+        self.state.place = place;
+        self.at += length;
         Ok(())
     }
 
@@ -289,11 +385,14 @@ impl<'a> TextReader<'a> {
     fn read_trailer(&mut self) -> Result<(), Fault> {
         let rest = &self.bytes[self.at..];
         let line = &rest[..find_line_end(rest).map_or(rest.len(), |end| end + 1)];
-        let has_cells = line.iter().any(|byte| b"[]{}".contains(byte))
-            || (line.iter().any(u8::is_ascii_digit)
-                && !line.iter().any(|byte| b"=#".contains(byte)));
-        if has_cells {
-            return Err(Fault::at(self.at, None, MORE_FOLLOWS));
+        let code = line
+            .split(|byte| b"#/".contains(byte))
+            .next()
+            .unwrap_or(line);
+        let has_brackets = code.iter().any(|byte| b"[]{}".contains(byte));
+        let has_numbers = code.iter().any(u8::is_ascii_digit) && !code.contains(&b'=');
+        if has_brackets || has_numbers {
+            return Err(Fault::at(self.at, None, Problem::MoreAfterBrackets));
         }
         self.at += line.len();
         Ok(())
@@ -306,13 +405,30 @@ impl<'a> TextReader<'a> {
             at = self.dialect.skip_joint(self.bytes, at);
             return (*self.bytes.get(at)? == open).then_some(at + 1);
         }
-        at += usize::from(*self.bytes.get(at)? == b'\n');
-        if !self.bytes.get(at)?.is_ascii_digit() && self.repeats_header(at) {
+        at += usize::from(completes_crlf(self.bytes, at));
+        let may_be_no_row = !self.bytes.get(at)?.is_ascii_digit();
+        if may_be_no_row
+            && (self.repeats_header(at) || self.dialect.starts_frame(&self.bytes[at..]))
+        {
             return None;
         }
         (0..self.dialect.labels).try_fold(at, |at, number| {
             let field = self.dialect.field(self.bytes, at, number);
-            (field.end == End::Separator).then_some(field.next)
+            let is_label = field.end == End::Separator && !self.is_false_label(number, field.text);
+            is_label.then_some(field.next)
         })
     }
+}
+
+/// The digits that start `text`.
+fn leading_digits(text: &[u8]) -> &[u8] {
+    // Testing whole groups, with no early exit, lets the compiler vectorise.
+    const GROUP: usize = 32;
+    let is_digits = |group: &&[u8]| {
+        group
+            .iter()
+            .fold(true, |all, byte| all & byte.is_ascii_digit())
+    };
+    let grouped = GROUP * text.chunks_exact(GROUP).take_while(is_digits).count();
+    &text[..grouped + split_digits(&text[grouped..]).0.len()]
 }

@@ -3,11 +3,15 @@
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use super::block::{Alphabet, BLOCK, Block, VIEW, equal};
+use super::dialect::{Dialect, Rows};
 use super::plain::{self, Cursor, Shape};
-use super::{Place, Separator, State, TextReader, cell, number, scientific};
+use super::state::{ADRIFT, Place, State};
+use super::strict::TextReader;
+use super::{number, scientific};
 use crate::engine::prefetch;
-use crate::grid::buffer::Spare;
-use crate::grid::{CellBuffer, GridError, Integer, Kind};
+use crate::grid::cells::{CellBuffer, Integer, Kind, Spare};
+use crate::grid::error::GridError;
+use crate::grid::options::Separator;
 
 /// The most cells read in one call.
 const RUN: usize = 16 << 10;
@@ -58,7 +62,7 @@ fn read_blocks<S: Simd, T: Integer>(
     let shape = Shape {
         separator: alphabet.separator,
         has_empty_fields: reader.dialect.separator != Separator::Blanks
-            && !reader.dialect.is_bracketed(),
+            && reader.dialect.rows == Rows::Lines,
         row_fields,
         field_limit: rules.limit,
     };
@@ -85,7 +89,7 @@ fn read_blocks<S: Simd, T: Integer>(
         let Some(missing) = (if converted.is_some() {
             converted
         } else {
-            convert_tokens(view, block, alphabet, cells)
+            convert_tokens(view, block, reader.dialect, cells)
         }) else {
             break true;
         };
@@ -98,6 +102,12 @@ fn read_blocks<S: Simd, T: Integer>(
             number::pack_flags(simd, missing, marks, flags);
         } else if missing != 0 {
             break true;
+        }
+        if block.idle_ends != 0 {
+            let follows_return = at > 0 && bytes[at - 1] == b'\r';
+            let after_returns = equal(text, b'\r') << 1 | u64::from(follows_return);
+            let blank_lines = block.idle_ends & !(after_returns & equal(text, b'\n'));
+            reader.skipped_lines += u64::from(blank_lines.count_ones());
         }
         (at, field, count) = (
             at + block.length,
@@ -201,9 +211,9 @@ impl RowRules {
                     && self.may_end_with_missing_cell
                 {
                     block.empties |= bare_end;
-                } else if !((field == 0 && self.may_be_blank)
-                    || (self.flat && field < super::ADRIFT))
-                {
+                } else if field == 0 && self.may_be_blank {
+                    block.idle_ends |= row_ends & through;
+                } else if !self.flat || field >= ADRIFT {
                     return None;
                 }
             }
@@ -226,7 +236,7 @@ fn convert<S: Simd, T: Integer>(
 ) -> Option<u64> {
     let (mut digits, mut others, mut missing, mut signs) =
         (block.digits, block.others, block.empties, 0);
-    if others != 0 && missing_word.len() >= 2 {
+    if others != 0 && !missing_word.is_empty() {
         let (starts, letters) = block.find_word(text, missing_word);
         (missing, others) = (missing | starts, others & !letters);
     }
@@ -290,7 +300,7 @@ fn convert<S: Simd, T: Integer>(
 fn convert_tokens<T: Integer>(
     view: &[u8; VIEW],
     block: Block,
-    alphabet: Alphabet,
+    dialect: &Dialect,
     cells: &mut [T; BLOCK],
 ) -> Option<u64> {
     let (mut marks, mut missing) = (block.starts | block.empties, 0);
@@ -301,7 +311,7 @@ fn convert_tokens<T: Integer>(
         let value = if length == 0 {
             None
         } else {
-            cell::parse(&view[start..start + length], alphabet.dot_groups).ok()?
+            dialect.read_cell(&view[start..start + length]).ok()?
         };
         missing |= u64::from(value.is_none()) << start;
         *cell = T::narrow(value.unwrap_or(0))?;

@@ -7,8 +7,10 @@
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::{Band, Halt, Hits, Query, Sink, bits, has_room_for};
-use crate::grid::{Grid, Lane, Pages};
+use super::bits;
+use super::hits::{Halt, Hits, Sink};
+use super::query::{Query, has_room_for};
+use crate::grid::{Band, Cells, Lane, Pages};
 use crate::square::{Class, Values};
 
 /// A band with fewer windows in a row is transposed, which keeps its matches and fills the vectors.
@@ -40,7 +42,7 @@ pub(super) fn search(
         return Ok(());
     }
     let Band {
-        grid,
+        cells: grid,
         tops,
         lefts,
         origin,
@@ -48,7 +50,7 @@ pub(super) fn search(
     let vertical = lefts < NARROW && tops > lefts;
     let band = if vertical {
         Band {
-            grid: grid.transposed(&mut scratch.transposed)?,
+            cells: grid.transposed(&mut scratch.transposed)?,
             tops: lefts,
             lefts: tops,
             origin: (origin.1, origin.0),
@@ -86,7 +88,10 @@ fn search_in<L: Lane>(
     let (
         order,
         Band {
-            grid, tops, lefts, ..
+            cells: grid,
+            tops,
+            lefts,
+            ..
         },
     ) = (query.order, query.band);
     let Buffers {
@@ -153,7 +158,7 @@ fn search_in<L: Lane>(
 
 /// The sums over the rows that the window covers.
 struct Sums<'a, L> {
-    grid: Grid<'a>,
+    grid: Cells<'a>,
     order: usize,
     level: fearless_simd::Level,
     /// The cells of one row.
@@ -172,7 +177,7 @@ struct Sums<'a, L> {
 }
 
 impl<L: Lane> Sums<'_, L> {
-    fn load(&mut self, grid: Grid<'_>, row: usize) {
+    fn load(&mut self, grid: Cells<'_>, row: usize) {
         grid.crop(row..row + 1, 0..grid.columns)
             .wrap_into(self.level, self.line);
     }

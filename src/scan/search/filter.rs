@@ -7,9 +7,11 @@
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::{Halt, Query, Sink, bits};
+use super::bits;
+use super::hits::{Halt, Sink};
+use super::query::Query;
 use crate::engine::prefetch;
-use crate::grid::Grid;
+use crate::grid::Cells;
 use crate::square::{Class, Line, Values};
 
 const LANES: usize = 64;
@@ -35,7 +37,7 @@ struct Aligned([u8; LANES]);
 /// the first top row that it has not reported.
 pub(super) fn search(
     query: &mut Query<'_>,
-    bytes: Grid<'_>,
+    bytes: Cells<'_>,
     scratch: &mut Scratch,
     sink: &mut dyn Sink,
 ) -> Result<Option<usize>, Halt> {

@@ -11,8 +11,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Area, Band};
-use crate::grid::{Grid, GridError, Pages};
+use super::area::Area;
+use crate::grid::{Band, Cells, GridError, Pages};
 use crate::random;
 
 /// Smaller groups tell too few windows apart.
@@ -70,7 +70,7 @@ impl<'a> Sieve<'a> {
 
     /// Disjoint areas that hold every match of this order. Orders are asked for from the greatest.
     pub fn areas(&mut self, order: usize) -> Result<Vec<Area>, GridError> {
-        let room = self.band.room(order);
+        let room = Area::of(self.band, order);
         let index = self.orders.partition_point(|&other| other > order);
         if index == self.orders.len() || self.orders.len() < LEAST_ORDERS[0] {
             return Ok(vec![room]);
@@ -94,7 +94,7 @@ impl<'a> Sieve<'a> {
     }
 
     fn run_pass(&mut self, axis: usize, index: usize) -> Result<Vec<Area>, GridError> {
-        let (grid, base) = (self.band.grid, self.group);
+        let (grid, base) = (self.band.cells, self.group);
         let (across, along) = if axis == 0 {
             (grid.rows, grid.columns)
         } else {
@@ -125,7 +125,7 @@ impl<'a> Sieve<'a> {
                     .iter()
                     .take_while(|&&order| order >= 2 * group);
                 for (&order, areas) in orders.zip(&mut pass.areas[index..]) {
-                    let room = self.band.room(order);
+                    let room = Area::of(self.band, order);
                     let (top_limit, lefts) = if axis == 0 {
                         (room.tops.end, room.lefts.end)
                     } else {
@@ -188,7 +188,7 @@ fn any_equal(a: &[u32], b: &[u32]) -> bool {
 /// Row k of `table` holds the prefix sums of the weighted differences between rows 0 to k × `group`.
 fn tabulate_rows(
     level: Level,
-    grid: Grid<'_>,
+    grid: Cells<'_>,
     group: usize,
     lines: &mut [Vec<u32>; 3],
     table: &mut [u32],
@@ -225,7 +225,7 @@ fn tabulate_rows(
 /// What [`tabulate_rows`] makes of the transposed grid, without transposing it.
 fn tabulate_columns(
     level: Level,
-    grid: Grid<'_>,
+    grid: Cells<'_>,
     group: usize,
     lines: &mut [Vec<u32>; 3],
     table: &mut [u32],

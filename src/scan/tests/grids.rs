@@ -102,7 +102,7 @@ pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
     let is_small = cells()
         .flatten()
         .all(|value| value.unsigned_abs() < 1 << 24);
-    let text = match random.below(11) {
+    let text = match random.below(14) {
         0 | 1 if cells().all(|cell| cell.is_some()) || is_small => {
             return (npy(random, grid, is_small), options);
         }
@@ -133,6 +133,15 @@ pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
             random.pick(&["", ".0"]),
         )
         .join(random.pick(&["\r\n", "\r", "\n\n", "\n# a, b\n"])),
+        8 if rows > 1 && columns > 1 => format!(
+            "[{}];",
+            lines(" ", "NaN", "").join(random.pick(&["; ", ";\n ", "\n "]))
+        ),
+        9 => format!(
+            "{{ // [1]\n{{{}}} }}",
+            lines(", ", "NAN", "").join("}, /* {2}, {3} */\n{")
+        ),
+        10 => format!("| {} |\n+---+", lines(" | ", "", "").join(" |\n+---+\n| ")),
         7 => lines("   ", "NaN", "").join(" \n "),
         _ => lines(",", "", "").join("\n") + "\n",
     };

@@ -1,28 +1,36 @@
 //! Holds every path through the scan against the oracle, with bands and tiles so small that squares straddle them.
 
+mod damage;
 mod grids;
 mod oracle;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use proptest::prelude::*;
-
 use self::oracle::{Found, Rows};
-use super::{Position, Scan, Sizes, Summary};
+use super::sizes::Sizes;
+use super::{Position, Scan, Summary};
 use crate::random::Random;
 use crate::square::Construction;
-use crate::testing::{config, engines};
-use crate::{Class, GridError, Input, Rules, Shard, Values};
+use crate::testing::{engines, for_seeds};
+use crate::{Class, Input, Rules, Shard, Values, grid};
+
+fn with_tiny_sizes<'a>(mut scan: Scan<'a>, random: &mut Random) -> Scan<'a> {
+    scan.sizes = tiny_sizes(random);
+    scan
+}
 
 fn tiny_sizes(random: &mut Random) -> Sizes {
     Sizes {
-        task_bytes: random.pick(&[8, 100, 1000, 1 << 20]),
-        band_limit: random.pick(&[0, 1 << 25, 1 << 25]),
+        reading: grid::Sizes {
+            task_bytes: random.pick(&[8, 100, 1000, 1 << 20]),
+            task_limit: random.pick(&[0, 1 << 25, 1 << 25]),
+            panel_cells: random.pick(&[1, 700, 1 << 23]),
+            slack: random.pick(&[1, 30, 1 << 16]),
+        },
         block_cells: random.pick(&[1, 500, 1 << 18]),
-        panel_cells: random.pick(&[1, 700, 1 << 23]),
         tile_columns: random.pick(&[5, 70, 1 << 17]),
-        slack: random.pick(&[1, 30, 1 << 16]),
         large_order: random.pick(&[8, 16, 128]),
         hit_limit: random.pick(&[200, 1 << 17]),
     }
@@ -44,12 +52,13 @@ fn list(scan: Scan<'_>, input: Input<'_>, whole: &mut Summary, found: &mut Vec<F
     whole.append(summary.unwrap().unwrap());
 }
 
+/// Returns how many matches there are.
 fn agrees_with_oracle(
     random: &mut Random,
     grid: &Rows,
     orders: RangeInclusive<usize>,
     mut rules: Rules,
-) {
+) -> usize {
     let mut wanted = oracle::matches(grid, orders.clone(), rules);
     if random.one_in(4) && !wanted.is_empty() {
         rules.sum = Some(wanted[random.below(wanted.len())].3);
@@ -81,17 +90,18 @@ fn agrees_with_oracle(
     };
 
     for engine in engines() {
-        let scan = Scan {
-            sizes: tiny_sizes(random),
-            ..Scan::new(engine).orders(orders.clone()).rules(rules)
-        };
-        let (bytes, options) = grids::file(random, grid);
-        let (whole, stream) = (
-            || Input::bytes(&bytes).with(options.clone()),
-            || Input::reader(&bytes[..]).with(options.clone()),
+        let scan = with_tiny_sizes(
+            Scan::new(engine).orders(orders.clone()).rules(rules),
+            random,
         );
+        let (bytes, options) = grids::file(random, grid);
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(&bytes).unwrap();
+        let in_memory = || Input::bytes(&bytes).with(options.clone());
+        let mapped = || Input::path(file.path()).mapped().with(options.clone());
+        let stream = || Input::reader(&bytes[..]).with(options.clone());
 
-        let counted = scan.with_density().count(whole()).unwrap();
+        let counted = scan.with_density().count(in_memory()).unwrap();
         check(&counted, &by_order);
         let density = counted.density.unwrap();
         let ((height, width), mut bins) = (density.bin_size(), BTreeMap::new());
@@ -123,11 +133,11 @@ fn agrees_with_oracle(
         for shard in (0..shards).map(|index| scan.shard(Shard::new(index, shards).unwrap(), 1)) {
             list(
                 shard,
-                if streamed { stream() } else { whole() },
+                if streamed { stream() } else { mapped() },
                 &mut listed,
                 &mut found,
             );
-            counted.append(shard.count(whole()).unwrap());
+            counted.append(shard.count(mapped()).unwrap());
         }
         assert!(
             found == wanted,
@@ -145,6 +155,7 @@ fn agrees_with_oracle(
             );
         }
     }
+    wanted.len()
 }
 
 fn every_rule() -> impl Iterator<Item = Rules> {
@@ -159,89 +170,68 @@ fn every_rule() -> impl Iterator<Item = Rules> {
         })
 }
 
-proptest! {
-    #![proptest_config(config(12))]
-
-    #[test]
-    fn one_order_under_every_rule(seed: u64) {
-        let mut random = Random::new(seed);
+#[test]
+fn one_order_under_every_rule() {
+    let shapes = [
+        (40, 8),
+        (200, 5),
+        (20, 70),
+        (18, 140),
+        (3, 700),
+        (1, 9),
+        (9, 1),
+    ];
+    for_seeds(12, |random| {
         for rules in every_rule() {
             let order = random.pick(&[1, 2, 3, 3, 3, 4, 4, 5, 8, 16, 17]);
-            let (rows, columns) = random.pick(&[(40, 8), (200, 5), (20, 70), (18, 140), (3, 700), (1, 9), (9, 1)]);
-            let grid = grids::grid(&mut random, rows, columns, order + 1);
-            agrees_with_oracle(&mut random, &grid, order..=order, rules);
+            let (rows, columns) = random.pick(&shapes);
+            let grid = grids::grid(random, rows, columns, order + 1);
+            agrees_with_oracle(random, &grid, order..=order, rules);
         }
-    }
+    });
+}
 
-    #[test]
-    fn ranges_of_orders_under_every_rule(seed: u64) {
-        let mut random = Random::new(seed);
+#[test]
+fn ranges_of_orders_under_every_rule() {
+    let ranges = [3..=8, 1..=usize::MAX, 9..=usize::MAX, 2..=4];
+    for_seeds(12, |random| {
         for rules in every_rule() {
-            let orders = [3..=8, 1..=usize::MAX, 9..=usize::MAX, 2..=4][random.below(4)].clone();
+            let orders = ranges[random.below(ranges.len())].clone();
             let (rows, columns) = random.pick(&[(27, 29), (60, 12), (11, 110)]);
-            let grid = grids::grid(&mut random, rows, columns, 26);
-            agrees_with_oracle(&mut random, &grid, orders, rules);
+            let grid = grids::grid(random, rows, columns, 26);
+            agrees_with_oracle(random, &grid, orders, rules);
         }
-    }
+    });
+}
 
-    #[test]
-    fn the_sieve_loses_no_large_square(seed: u64) {
-        let mut random = Random::new(seed);
-        let mut grid = grids::grid(&mut random, 70, 290, 66);
+#[test]
+fn the_sieve_loses_no_large_square() {
+    let (rows, columns, greatest) = (70, 290, 66);
+    for_seeds(12, |random| {
+        let mut grid = grids::grid(random, rows, columns, greatest);
         // Every window of a flat background would match, which takes the oracle too long.
-        grid.iter_mut().step_by(35).flatten().enumerate().step_by(9).for_each(|(index, cell)| *cell = Some(index as i64));
-        let rules = Rules { values: Values::Distinct, class: random.pick(&[Class::Semi, Class::Magic]), sum: None };
-        agrees_with_oracle(&mut random, &grid, 24..=66, rules);
-    }
-
-    #[test]
-    fn the_first_fault_is_reported_however_the_text_is_cut(seed: u64) {
-        let mut random = Random::new(seed);
-        let (rows, columns, line_end) = (60, random.pick(&[4, 90]), random.pick(&["\n", "\r\n", "\r"]));
-        let mut lines: Vec<Vec<String>> = (0..rows).map(|_| (0..columns).map(|_| (2 * random.below(99)).to_string()).collect()).collect();
-        let (row, column) = (30 + random.below(15), 1 + random.below(columns - 1));
-        match random.below(4) {
-            0 => lines[row].truncate(column),
-            _ => lines[row][column] = random.pick(&["x", "1.5", "\"4", "4 4", "99999999999999999999"]).to_owned(),
-        }
-        lines[50][2] = "later".to_owned();
-        let body: Vec<_> = lines.iter().map(|line| line.join(",")).collect();
-        let text = format!("A title\n# a comment\n{}", body.join("\n\n")).replace('\n', line_end);
-        for engine in engines() {
-            let scan = Scan { sizes: tiny_sizes(&mut random), ..Scan::new(engine) };
-            for input in [Input::bytes(text.as_bytes()), Input::reader(text.as_bytes())] {
-                let error = scan.count(input).unwrap_err();
-                let super::ScanError::Grid(GridError::Text { line, field, .. }) = error else { panic!("{error}") };
-                prop_assert_eq!((line, field), (3 + 2 * row as u64, Some(column + 1)));
+        let breaks = grid.iter_mut().step_by(17).flatten().enumerate().step_by(9);
+        breaks.for_each(|(index, cell)| *cell = Some(index as i64));
+        // These come last, and side by side, so that nothing spoils them.
+        let lefts = [0, 72, 144, 216];
+        for left in lefts {
+            let order = 24 + random.below(greatest - 23);
+            let square = Construction::new(order).unwrap();
+            let top = random.below(rows - order + 1);
+            let left = left + random.below(72 - order);
+            for row in 0..order {
+                grid[top + row].splice(left..left + order, square.row(row).map(Some));
             }
         }
-    }
-
-    /// Damaged files of every format: no panic, and one outcome however the work is cut.
-    #[test]
-    fn damage_has_one_outcome(seed: u64) {
-        let mut random = Random::new(seed);
-        for _ in 0..40 {
-            let (rows, columns) = random.pick(&[(4, 4), (30, 6), (5, 60)]);
-            let grid = grids::grid(&mut random, rows, columns, 4);
-            let (mut bytes, options) = grids::file(&mut random, &grid);
-            for _ in 0..=random.below(3) {
-                let (at, byte) = (random.below(bytes.len()), random.pick(b"0123456789,,;\t \n\n\r\"#.-+eN[]x\xff"));
-                match random.below(8) {
-                    0 => bytes.truncate(at + 1),
-                    1 | 2 if bytes.len() > 1 => _ = bytes.remove(at),
-                    3 | 4 => bytes.insert(at, byte),
-                    _ => bytes[at] = byte,
-                }
-            }
-            let outcome = |scan: Scan<'_>| scan.count(Input::bytes(&bytes).with(options.clone())).map_err(|error| error.to_string());
-            let wanted = outcome(Scan::new(&engines()[0]));
-            // Only lines far longer than a field are ever cut within.
-            let sizes = Sizes { slack: 1 << 16, ..tiny_sizes(&mut random) };
-            let got = outcome(Scan { sizes, ..Scan::new(random.pick(&engines().iter().collect::<Vec<_>>())) });
-            prop_assert_eq!(got, wanted, "{}", bytes.escape_ascii());
-        }
-    }
+        let rules = Rules {
+            values: Values::Distinct,
+            class: random.pick(&[Class::Semi, Class::Magic]),
+            sum: None,
+        };
+        let planted = oracle::matches(&grid, 24..=greatest, rules).len();
+        assert!(planted >= lefts.len());
+        assert!(agrees_with_oracle(random, &grid, 24..=greatest, rules) > 0);
+    });
 }
 
 #[test]

@@ -1,0 +1,206 @@
+//! Adds the remedy to a library error. The library names causes, and only this file names flags.
+
+use std::error::Error;
+
+use loshu::GridError;
+use loshu::engine::EngineError;
+use loshu::enumerate::{BadRequest, EnumerateError};
+use loshu::generate::{BadDump, GenerateError};
+use loshu::grid::{BadCell, Flaw, Invalid, Limit, Problem, ReadOption};
+use loshu::scan::ScanError;
+use loshu::square::Contradiction;
+
+const FOR_CONTRADICTION: &str = "use --values distinct or --values any, or drop --sum";
+
+/// An error and its causes, each with its hint.
+pub fn explain_chain(error: &anyhow::Error) -> String {
+    error.chain().map(explain).collect::<Vec<_>>().join(": ")
+}
+
+/// An error's message, and then what to do about it.
+pub fn explain(error: &(dyn Error + 'static)) -> String {
+    match hint(error) {
+        Some(hint) => format!("{error}; {hint}"),
+        None => error.to_string(),
+    }
+}
+
+fn hint(error: &(dyn Error + 'static)) -> Option<String> {
+    let fixed = match (
+        error.downcast_ref(),
+        error.downcast_ref(),
+        error.downcast_ref(),
+    ) {
+        (Some(ScanError::Grid(error)), ..) => return for_grid(error),
+        (Some(ScanError::Rules(_)), ..) => FOR_CONTRADICTION,
+        (Some(ScanError::Engine(error)), ..)
+        | (_, Some(EnumerateError::Engine(error)), _)
+        | (.., Some(GenerateError::Engine(error))) => for_engine(error)?,
+        (_, Some(error), _) => for_enumeration(error)?,
+        (.., Some(GenerateError::Request(request))) => for_dump(request)?,
+        _ if error.is::<Contradiction>() => FOR_CONTRADICTION,
+        _ => match error.downcast_ref() {
+            Some(error) => return for_grid(error),
+            None => for_engine(error.downcast_ref()?)?,
+        },
+    };
+    Some(fixed.to_owned())
+}
+
+fn for_engine(error: &EngineError) -> Option<&'static str> {
+    Some(match error {
+        EngineError::ThreadCount(_) => "change --threads",
+        EngineError::ThreadStart { .. } => "ask for fewer with --threads",
+        EngineError::SimdLevel(_) => "give one of those to --simd",
+        _ => return None,
+    })
+}
+
+fn for_enumeration(error: &EnumerateError) -> Option<&'static str> {
+    Some(match error {
+        EnumerateError::Hopeless(_) => {
+            "take a few squares with --limit, narrow it with --given or --class, split it with --shard, \
+             or run it anyway with --force"
+        }
+        EnumerateError::NoneFound(_) => "--force keeps looking",
+        EnumerateError::Request(request) => match request {
+            BadRequest::Order(_) => "`loshu construct` prints one square of any order",
+            BadRequest::RepeatedNumber(_) | BadRequest::NumberCount { .. } => "change --numbers",
+            BadRequest::SumNeeded { .. } => "give --sum too",
+            BadRequest::Sum { .. } => "drop --sum, or give other --numbers",
+            BadRequest::UniqueWithGiven => "drop --unique or --given",
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+fn for_dump(request: &BadDump) -> Option<&'static str> {
+    Some(match request {
+        BadDump::EmptyRange => "write the least value of --range first",
+        BadDump::Crowded { .. } => "lower --plant or enlarge the grid",
+        BadDump::OnlyOnes => "widen --range",
+        BadDump::Inexact => "change --range or --seed",
+        _ => return None,
+    })
+}
+
+fn for_grid(error: &GridError) -> Option<String> {
+    let fixed = match error {
+        GridError::Text {
+            line,
+            field,
+            problem,
+        } => return for_text(problem, *line, field.unwrap_or(1)),
+        GridError::Invalid(Invalid::Cell { bad, .. }) => return for_marker(bad),
+        GridError::Invalid(invalid) => for_invalid(invalid)?,
+        GridError::Limit(limit) => for_limit(limit)?,
+        GridError::Engine(error) => for_engine(error)?,
+        _ => return None,
+    };
+    Some(fixed.to_owned())
+}
+
+fn for_text(problem: &Problem, line: u64, field: usize) -> Option<String> {
+    let as_title = format!("if the line is a title, give --skip-rows {line}");
+    let as_labels = format!("if the column is labels, give --skip-columns {field}");
+    let hints = match problem {
+        Problem::FirstRowCell(bad) if bad.flaw == Flaw::Elision => return None,
+        Problem::FirstRowCell(bad) => vec![for_marker(bad), Some(as_title), Some(as_labels)],
+        Problem::Cell(bad) => {
+            let may_be_label = field == 1 && bad.flaw == Flaw::Text;
+            vec![for_marker(bad), may_be_label.then_some(as_labels)]
+        }
+        Problem::NumberAmongLabels(_) => {
+            let as_cells = "if its word marks a missing cell, name that with --nodata".to_owned();
+            vec![Some(as_cells), Some(as_labels)]
+        }
+        Problem::NotADigit(text) => {
+            let flag = nodata_flag(text);
+            return Some(format!(
+                "if it marks a missing cell, give --separator none {flag}"
+            ));
+        }
+        Problem::CellAfterLastSeparator { width } => {
+            return Some(format!(
+                "if the last column is cells, give --width {}",
+                width + 1
+            ));
+        }
+        Problem::WrongShape { .. } => return Some(as_title),
+        Problem::Coordinates => {
+            return Some(format!(
+                "to read it as a grid all the same, give --skip-rows {line}"
+            ));
+        }
+        other => return for_layout(other).map(str::to_owned),
+    };
+    hints
+        .into_iter()
+        .flatten()
+        .reduce(|all, hint| format!("{all}; {hint}"))
+}
+
+fn for_layout(problem: &Problem) -> Option<&'static str> {
+    Some(match problem {
+        Problem::MaybeLabels(_) => "say which with --labels drop or --labels keep",
+        Problem::MaybeAlignment => "say which with --separator blanks or --separator tab",
+        Problem::NotSquare { .. } => "put a blank line between squares, or use `loshu scan`",
+        Problem::MissingCell => "`loshu enumerate --given-file` completes one",
+        _ => return None,
+    })
+}
+
+/// The hint for a bad cell that may stand for a missing one.
+fn for_marker(bad: &BadCell) -> Option<String> {
+    let may_be_marker = match bad.flaw {
+        Flaw::Text => !bad.text.contains([',', ';', '|', '\t', ' ']),
+        Flaw::Marker | Flaw::OutOfRange => true,
+        _ => false,
+    };
+    may_be_marker.then(|| {
+        format!(
+            "if it marks a missing cell, give {}",
+            nodata_flag(&bad.text)
+        )
+    })
+}
+
+/// The flag as it can be pasted into a shell, whatever the file holds.
+fn nodata_flag(word: &str) -> String {
+    let is_safe = |character: char| character.is_ascii_alphanumeric() || "+-._".contains(character);
+    let is_inexact = |character: char| character.is_control() || "…\u{fffd}'".contains(character);
+    if word.contains(is_inexact) {
+        "--nodata".to_owned()
+    } else if word.chars().all(is_safe) {
+        format!("--nodata={word}")
+    } else {
+        format!("--nodata='{word}'")
+    }
+}
+
+fn for_invalid(invalid: &Invalid) -> Option<&'static str> {
+    Some(match invalid {
+        Invalid::Binary => "for raw cells give --dtype and --width",
+        Invalid::NoWidth => "give --width with --dtype",
+        Invalid::PartialRow { .. } | Invalid::WrongWidth { .. } => "check --width",
+        Invalid::Unsuited { option, .. } => match option {
+            ReadOption::Dtype => "drop --dtype",
+            ReadOption::Separator => "drop --separator",
+            ReadOption::SkipRows => "drop --skip-rows",
+            ReadOption::SkipColumns => "drop --skip-columns",
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+fn for_limit(limit: &Limit) -> Option<&'static str> {
+    Some(match limit {
+        Limit::FirstLines => "if the cells are one flat run, give --width",
+        Limit::TitleLines | Limit::BlankLines => "pass them with --skip-rows",
+        Limit::CellMemory { .. } => "ask for smaller orders with --order, or for fewer --threads",
+        Limit::Unmapped => "raise ulimit -v",
+        _ => return None,
+    })
+}

@@ -1,0 +1,179 @@
+//! A borrowed rectangle of cells.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use fearless_simd::{Level, dispatch};
+
+use super::integer::{Integer, Kind, Lane, Stored, with_type};
+use super::pages::Pages;
+use crate::grid::error::GridError;
+
+/// A rectangle of cells. A missing cell is stored as 0, and flagged.
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<'a> {
+    kind: Kind,
+    bytes: &'a [u8],
+    /// 1 for each missing cell, where there may be any.
+    missing: Option<&'a [u8]>,
+    stride: usize,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl<'a> Cells<'a> {
+    /// The whole rows in `bytes`, which are aligned for `kind`.
+    pub(in crate::grid) fn new(
+        kind: Kind,
+        bytes: &'a [u8],
+        missing: Option<&'a [u8]>,
+        width: usize,
+    ) -> Self {
+        Self {
+            kind,
+            bytes,
+            missing,
+            stride: width,
+            rows: bytes.len() / kind.size() / width,
+            columns: width,
+        }
+    }
+
+    /// The whole rows in a slice.
+    pub fn of<T: Integer>(cells: &'a [T], width: usize) -> Self {
+        Self::new(T::KIND, bytemuck::cast_slice(cells), None, width)
+    }
+
+    /// The part of `rows` and `columns` that lies inside the grid.
+    pub fn crop(self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        let first = rows.start * self.stride + columns.start;
+        Self {
+            bytes: self
+                .bytes
+                .get(first * self.kind.size()..)
+                .unwrap_or(&self.bytes[..0]),
+            missing: self
+                .missing
+                .map(|flags| flags.get(first..).unwrap_or_default()),
+            rows: rows.end.min(self.rows).saturating_sub(rows.start),
+            columns: columns.end.min(self.columns).saturating_sub(columns.start),
+            ..self
+        }
+    }
+
+    pub fn cell_size(&self) -> usize {
+        self.kind.size()
+    }
+
+    #[inline(always)]
+    fn cells<T: Pod>(&self) -> &'a [T] {
+        bytemuck::cast_slice(self.bytes)
+    }
+
+    /// The spans of cells that make up the grid: one if its rows adjoin.
+    #[inline(always)]
+    fn spans(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (stride, adjoin) = (self.stride, self.stride == self.columns);
+        let (count, length) = if adjoin {
+            (1, self.rows * stride)
+        } else {
+            (self.rows, self.columns)
+        };
+        (0..count).map(move |span| span * stride..span * stride + length)
+    }
+
+    /// The cells of a grid of bytes, and the distance between its rows. More may follow the last row.
+    pub fn strided_bytes(&self) -> (&'a [u8], usize) {
+        debug_assert_eq!(self.cell_size(), 1);
+        (self.bytes, self.stride)
+    }
+
+    /// The low byte of every cell: the grid itself if it holds bytes, or else a copy in `pages`.
+    pub fn low_bytes(&self, level: Level, pages: &'a mut Pages) -> Result<Self, GridError> {
+        if self.cell_size() == 1 {
+            return Ok(*self);
+        }
+        let bytes = pages.reserve::<u8>(self.rows * self.columns, 0)?;
+        self.wrap_into(level, bytes);
+        Ok(Self {
+            rows: self.rows,
+            ..Self::new(Kind::U8, bytes, None, self.columns)
+        })
+    }
+
+    /// A copy in `pages` with rows and columns exchanged.
+    pub fn transposed<'p>(&self, pages: &'p mut Pages) -> Result<Cells<'p>, GridError> {
+        fn transpose<T: Copy>(grid: &Cells<'_>, from: &[T], to: &mut [T]) {
+            for (column, line) in to.chunks_exact_mut(grid.rows).enumerate() {
+                line.iter_mut()
+                    .zip(from[column..].iter().step_by(grid.stride))
+                    .for_each(|(to, from)| *to = *from);
+            }
+        }
+        let (count, size) = (self.rows * self.columns, self.cell_size());
+        let (bytes, flags) = pages.reserve::<u8>(count * (size + 1), 0)?[..count * (size + 1)]
+            .split_at_mut(count * size);
+        with_type!(self.kind, T => transpose::<T>(self, self.cells(), bytemuck::cast_slice_mut(bytes)));
+        self.missing
+            .inspect(|missing| transpose(self, missing, flags));
+        Ok(Cells::new(
+            self.kind,
+            bytes,
+            self.missing.map(|_| &*flags),
+            self.rows,
+        ))
+    }
+
+    /// Writes the low bits of every cell, row by row.
+    pub fn wrap_into<L: Lane>(&self, level: Level, lanes: &mut [L]) {
+        with_type!(self.kind, T => dispatch!(level, _ => {
+            let mut at = 0;
+            for span in self.spans() {
+                let lanes = &mut lanes[at..at + span.len()];
+                at += span.len();
+                for (lane, cell) in lanes.iter_mut().zip(&self.cells::<T>()[span]) {
+                    *lane = L::wrap(cell.widen().into());
+                }
+            }
+        }));
+    }
+
+    /// Appends every cell, row by row.
+    pub fn copy_into(&self, cells: &mut Vec<i64>) {
+        with_type!(self.kind, T => self.spans().for_each(|span| {
+            cells.extend(self.cells::<T>()[span].iter().map(|cell| cell.widen()));
+        }));
+    }
+
+    /// The least and the greatest cell.
+    pub fn range(&self, level: Level) -> (i64, i64) {
+        with_type!(self.kind, T => dispatch!(level, _ => {
+            let (mut least, mut greatest) = (T::MAX, T::MIN);
+            for span in self.spans() {
+                for &cell in &self.cells::<T>()[span] {
+                    (least, greatest) = (least.min(cell), greatest.max(cell));
+                }
+            }
+            (least.widen(), greatest.widen())
+        }))
+    }
+
+    /// The flags of the missing cells, as a grid of their own.
+    pub fn missing(&self) -> Option<Self> {
+        self.missing.map(|bytes| Self {
+            kind: Kind::U8,
+            bytes,
+            missing: None,
+            ..*self
+        })
+    }
+
+    pub fn count_missing(&self) -> u64 {
+        let count = |flags: &[u8]| {
+            self.spans()
+                .map(|span| memchr::memchr_iter(1, &flags[span]).count() as u64)
+                .sum()
+        };
+        self.missing.map_or(0, count)
+    }
+}

@@ -1,0 +1,77 @@
+//! What is known of a grid before its cells are read.
+
+use serde::{Deserialize, Serialize};
+
+use super::error::{GridError, Invalid, Limit};
+use super::limits::{CELL_LIMIT, WIDTH_LIMIT};
+
+/// What the start of an input showed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Detected {
+    /// `delimited`, `digits`, `bracketed`, `flat`, `esri`, `grass`, `pgm`, `npy`, `raw`, or `cells` for a slice.
+    pub format: String,
+    /// `gzip` or `zstd`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compression: Option<String>,
+    /// What a byte order mark said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+    /// What parts the cells of text. A space stands for any run of blanks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub separator: Option<char>,
+    /// The type of binary cells, in NumPy's spelling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dtype: Option<String>,
+    /// Whether the cells are stored column by column.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fortran_order: bool,
+    /// Lines above the first row.
+    pub skipped_lines: u64,
+    /// Fields before the first cell of each line.
+    pub label_columns: usize,
+}
+
+/// A grid as it is stored. In Fortran order, the stored rows are the grid's columns.
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    /// Cells in a stored row.
+    pub width: usize,
+    /// Stored rows, where they are known beforehand.
+    pub rows: Option<u64>,
+    pub detected: Detected,
+}
+
+impl Shape {
+    /// Holds a shape against the limits, before anything is allocated for it.
+    pub(super) fn new(format: &str, width: u64, rows: Option<u64>) -> Result<Self, GridError> {
+        if width == 0 || rows == Some(0) {
+            return Err(Invalid::Empty.into());
+        }
+        if width > WIDTH_LIMIT || rows.unwrap_or(1).saturating_mul(width) > CELL_LIMIT {
+            return Err(Limit::Shape.into());
+        }
+        Ok(Self {
+            width: width as usize,
+            rows,
+            detected: Detected {
+                format: format.to_owned(),
+                ..Detected::default()
+            },
+        })
+    }
+
+    pub fn is_transposed(&self) -> bool {
+        self.detected.fortran_order
+    }
+
+    /// Turns a stored row and column into the grid's.
+    pub fn orient<T>(&self, row: T, column: T) -> (T, T) {
+        if self.is_transposed() {
+            (column, row)
+        } else {
+            (row, column)
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The seam between reading and searching: a grid is a source of bands.
+//!
+//! A source gives its rows in one or more *stages*. Most have one. A source that has to gather its
+//! rows in memory first has one for each time that it fills that memory. A consumer does this:
+//!
+//! ```text
+//! while source.advance(request)? {
+//!     for each band of source.bands(request), on any thread:
+//!         search the band, and keep its receipt
+//!     for each band again, in order:
+//!         source.verify()?, and only then deliver what was found
+//!         source.record(receipt)?
+//! }
+//! source.finish()
+//! ```
+
+use super::cells::{Band, CellBuffer};
+use super::error::GridError;
+use super::extent::{Extent, Totals};
+use super::shape::Shape;
+use crate::engine::{Job, Shard, Stopped};
+
+pub(crate) trait Source: Send + Sync {
+    fn shape(&self) -> &Shape;
+
+    /// The work that progress will count, if it is known.
+    fn size(&self) -> Option<u64>;
+
+    /// Keeps only the shard's rows. Returns false, and keeps all, if the grid must be read from its start.
+    fn split(&mut self, shard: Shard) -> Result<bool, GridError>;
+
+    /// Moves to the next stage, if there is one. Every call has the same request.
+    fn advance(&mut self, request: &Request<'_>) -> Result<bool, GridError>;
+
+    /// The rows of this stage.
+    fn bands<'s>(&'s self, request: &'s Request<'_>) -> Bands<'s>;
+
+    /// Takes note that some rows are done with. Receipts come in the order of their rows.
+    fn record(&self, receipt: Receipt, request: &Request<'_>) -> Result<(), GridError>;
+
+    /// Frees what the recorded rows held. This is slow, so workers call it, and not the fold.
+    fn release(&self, _request: &Request<'_>) {}
+
+    /// Fails if the cells given so far may not be the input's, as when a file shrinks under its map.
+    fn verify(&self) -> Result<(), GridError> {
+        Ok(())
+    }
+
+    /// Holds everything that was recorded against the shape.
+    fn finish(self: Box<Self>) -> Result<Totals, GridError>;
+}
+
+/// How a consumer wants the rows.
+pub(crate) struct Request<'a> {
+    pub job: &'a Job<'a>,
+    /// How many further rows each band has below its own, unless the grid ends first.
+    pub overlap: usize,
+    /// How many rows of its own a band should have, for its cells to stay in a core's cache.
+    pub band_rows: usize,
+    pub sizes: Sizes,
+}
+
+pub(crate) enum Bands<'a> {
+    /// One band that is already in memory, so that any thread can search any part of it.
+    Decoded(Band<'a>),
+    /// Tasks that each decode some consecutive rows. One thread at a time advances the iterator.
+    Encoded(Box<dyn Iterator<Item = Task<'a>> + Send + 'a>),
+}
+
+/// Decodes some rows into the buffer, and visits them a band at a time. Rows count from the task's first.
+pub(crate) type Task<'a> =
+    Box<dyn FnOnce(&mut CellBuffer, &mut Visit<'_>) -> Result<Receipt, Interrupt> + Send + 'a>;
+
+pub(crate) type Visit<'a> = dyn FnMut(Band<'_>) -> Result<(), Interrupt> + 'a;
+
+/// Why a task ended early.
+pub(crate) enum Interrupt {
+    /// The job is over.
+    Stopped,
+    Failed(GridError),
+}
+
+/// Stands for some rows that have been searched.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Receipt {
+    pub(super) extent: Extent,
+    /// The work that progress counts for them.
+    pub(super) work: u64,
+}
+
+impl Receipt {
+    /// The receipt for `rows` rows of a decoded band.
+    pub fn for_rows(band: Band<'_>, rows: usize) -> Self {
+        let cells = (rows * band.cells.columns) as u64;
+        let bytes = cells * band.cells.cell_size() as u64;
+        Self {
+            extent: Extent {
+                cells,
+                bytes,
+                ..Extent::default()
+            },
+            work: bytes,
+        }
+    }
+
+    pub fn cells(&self) -> u64 {
+        self.extent.cells
+    }
+
+    /// The memory that the rows may hold until they are recorded, as mapped pages do.
+    pub fn held_bytes(&self) -> usize {
+        self.extent.bytes as usize
+    }
+}
+
+/// How an input is cut up. Tests shrink these, so that small grids have every kind of edge.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sizes {
+    /// The least input that one task takes.
+    pub task_bytes: usize,
+    /// The most input in one task. Rows that need more are gathered in a panel.
+    pub task_limit: usize,
+    /// The least cells in a panel.
+    pub panel_cells: usize,
+    /// How near its target a row must end for a chunk of a panel to end there.
+    pub slack: usize,
+}
+
+impl Default for Sizes {
+    fn default() -> Self {
+        Self {
+            task_bytes: 2 << 20,
+            task_limit: 32 << 20,
+            panel_cells: 8 << 20,
+            slack: 64 << 10,
+        }
+    }
+}
+
+impl From<Stopped> for Interrupt {
+    fn from(_: Stopped) -> Self {
+        Self::Stopped
+    }
+}
+
+impl From<GridError> for Interrupt {
+    fn from(error: GridError) -> Self {
+        Self::Failed(error)
+    }
+}

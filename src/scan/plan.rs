@@ -1,0 +1,38 @@
+//! What all the workers on one grid share.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+
+use fearless_simd::Level;
+
+use super::batch::Detail;
+use super::sizes::Sizes;
+use crate::square::Rules;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Count,
+    Largest,
+    List(Detail),
+}
+
+pub(super) struct Plan {
+    pub level: Level,
+    pub rules: Rules,
+    pub goal: Goal,
+    pub sizes: Sizes,
+    /// The orders that may fit in the grid.
+    pub orders: Range<usize>,
+    pub maps_density: bool,
+    /// Whether the stored rows are the grid's columns.
+    pub transposed: bool,
+    /// The largest order with a match so far, under [`Goal::Largest`].
+    pub floor: AtomicUsize,
+}
+
+impl Plan {
+    /// The side of the largest window, or 1 if no order fits.
+    pub fn greatest_order(&self) -> usize {
+        self.orders.clone().next_back().unwrap_or(1)
+    }
+}
