@@ -154,7 +154,9 @@ fn for_layout(problem: &Problem) -> Option<&'static str> {
 /// The hint for a bad cell that may stand for a missing one.
 fn for_marker(bad: &BadCell) -> Option<String> {
     let may_be_marker = match bad.flaw {
-        Flaw::Text => !bad.text.contains([',', ';', '|', '\t', ' ']),
+        Flaw::Text => !bad
+            .text
+            .contains(|character: char| character.is_numeric() || ",;|\t ".contains(character)),
         Flaw::Marker | Flaw::OutOfRange => true,
         _ => false,
     };

@@ -20,7 +20,7 @@ fn each_question_names_the_flag_that_answers_it() {
             "--skip-columns 1",
         ),
         (LO_SHU.replace(',', "\\t\\t"), "--separator blanks"),
-        ("4920\\n357?\\n8160\\n".to_owned(), "--nodata"),
+        ("4920\\n3570\\n8160\\n????\\n".to_owned(), "--nodata"),
         (late_cell, "--nodata"),
     ] {
         shell.ok(&format!("printf -- '{text}' > grid"));

@@ -42,6 +42,7 @@ fn rules_are_skipped() {
         "  a    b    c    d    e\n---  ---  ---  ---  ---\n{}",
         plain("    ")
     ));
+    is_clean(format!("```csv\n{}```\n", plain(",")));
     is_refused(
         format!("--- --- --- --- ---\n{}", plain(" ")),
         "line 1, field 1",

@@ -6,7 +6,7 @@ use super::table::Table;
 use super::token::{Token, count};
 use crate::grid::error::{GridError, Problem};
 use crate::grid::options::{ReadOptions, Separator};
-use crate::grid::text::{Dialect, Rows, is_rule};
+use crate::grid::text::{Dialect, FENCE, Rows, is_rule};
 
 /// Blanks come last, since they also pad cells and part the words of labels. Commas come just before
 /// them, since they are also decimal marks.
@@ -84,6 +84,7 @@ fn read_as<'s>(
         Rows::Lines,
         options.nodata.clone().unwrap_or_default(),
     );
+    dialect.has_fences = lines.iter().any(|line| line.text.starts_with(FENCE));
     if separator == Separator::Bar {
         dialect.has_rules = lines.iter().any(|line| is_rule(&line.text));
         dialect.has_border = has_border(lines);

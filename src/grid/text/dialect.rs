@@ -8,6 +8,9 @@ use crate::grid::spelling::{self, Flaw};
 /// No spreadsheet error is longer.
 const LONGEST_HASH_WORD: usize = 32;
 
+/// What opens and closes a code block in Markdown.
+pub(in crate::grid) const FENCE: &[u8] = b"```";
+
 /// What parts the rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::grid) enum Rows {
@@ -44,6 +47,8 @@ pub(in crate::grid) struct Dialect {
     pub has_border: bool,
     /// Rules, such as `+---+---+`, may stand between the rows.
     pub has_rules: bool,
+    /// The grid is in a Markdown code block, so that a fence of backticks ends it.
+    pub has_fences: bool,
     /// Comments in the style of Python or C may stand between rows in brackets.
     pub has_code_comments: bool,
     /// A header line that would pass for a row, were it repeated.
@@ -63,6 +68,7 @@ impl Dialect {
             has_wordy_label: false,
             has_border: false,
             has_rules: false,
+            has_fences: false,
             has_code_comments: false,
             header: None,
         }
@@ -163,13 +169,13 @@ impl Dialect {
         !(is_error || self.nodata.covers_text(word))
     }
 
-    /// Whether `text` starts a line that frames a table: a rule, or the count of rows below it.
+    /// Whether `text` starts a line that frames a table: a rule, the count of rows below it, or a fence.
     #[inline(always)]
     pub fn starts_frame(&self, text: &[u8]) -> bool {
-        self.has_rules && self.is_frame(text)
+        (self.has_rules && self.starts_rule(text)) || (self.has_fences && text.starts_with(FENCE))
     }
 
-    fn is_frame(&self, text: &[u8]) -> bool {
+    fn starts_rule(&self, text: &[u8]) -> bool {
         let text = &text[self.skip_blanks(text, 0)..];
         let inside = match text {
             [b'|', inside @ ..] if self.has_border => inside,

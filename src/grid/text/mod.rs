@@ -16,7 +16,7 @@ mod strict;
 mod tests;
 mod vector;
 
-pub(super) use dialect::{Dialect, Rows};
+pub(super) use dialect::{Dialect, FENCE, Rows};
 pub(super) use lines::{count_lines, find_line_end};
 pub(super) use lines::{is_line_end, is_rule};
 pub(super) use state::{Drift, State};
