@@ -1,7 +1,10 @@
 //! Finds magic squares in huge grids, and counts every magic square of an order.
 //!
 //! An [`Engine`] holds the threads and the instruction set. A [`Scan`] or an [`Enumerate`] is a
-//! request to run on it. With `default-features = false`, the command's dependencies are left out.
+//! request to run on it. [`Scan::each`] takes many inputs, folders, and files of several grids.
+//!
+//! With `default-features = false`, the command's dependencies are left out. So are the formats behind
+//! the features `parquet`, `arrow`, `tiff`, `sheets` and `xz`.
 //!
 //! # Scan a file
 //!

@@ -36,6 +36,7 @@ fn options([width, dtype, separator, nodata, labels, rows, columns]: [u8; 7]) ->
         separator: choose(separator, &separators),
         nodata: choose(nodata, &markers).map(|marker| marker.parse().unwrap()),
         labels: choose(labels, &[Labels::Drop, Labels::Keep]),
+        boards: rows == 2,
         skip_rows: choose(rows, &[1, 2]).unwrap_or(0),
         skip_columns: choose(columns, &[1, 2]).unwrap_or(0),
     }

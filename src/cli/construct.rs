@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let (order, format, square, engine) = (
         args.order,
-        args.output.format,
+        args.output.format()?,
         Construction::new(args.order)?,
         args.engine.engine()?,
     );

@@ -10,6 +10,7 @@ use loshu::grid::{BadCell, Flaw, Invalid, Limit, Problem, ReadOption};
 use loshu::scan::ScanError;
 use loshu::square::Contradiction;
 
+const FOR_LABELS: &str = "say which with --labels drop or --labels keep";
 const FOR_CONTRADICTION: &str = "use --values distinct or --values any, or drop --sum";
 
 /// An error and its causes, each with its hint.
@@ -92,7 +93,17 @@ fn for_grid(error: &GridError) -> Option<String> {
             field,
             problem,
         } => return for_text(problem, *line, field.unwrap_or(1)),
-        GridError::Invalid(Invalid::Cell { bad, .. }) => return for_marker(bad),
+        GridError::Invalid(
+            Invalid::Cell { bad, .. }
+            | Invalid::ColumnCell { bad, .. }
+            | Invalid::BoardCell { bad, .. },
+        ) => return for_marker(bad),
+        GridError::Invalid(Invalid::Column { place, .. }) => {
+            return Some(format!(
+                "if it and those before it are labels, give --skip-columns {place}"
+            ));
+        }
+        GridError::Part { error, .. } => return for_grid(error),
         GridError::Invalid(invalid) => for_invalid(invalid)?,
         GridError::Limit(limit) => for_limit(limit)?,
         GridError::Engine(error) => for_engine(error)?,
@@ -143,7 +154,7 @@ fn for_text(problem: &Problem, line: u64, field: usize) -> Option<String> {
 
 fn for_layout(problem: &Problem) -> Option<&'static str> {
     Some(match problem {
-        Problem::MaybeLabels(_) => "say which with --labels drop or --labels keep",
+        Problem::MaybeLabels(_) => FOR_LABELS,
         Problem::MaybeAlignment => "say which with --separator blanks or --separator tab",
         Problem::NotSquare { .. } => "put a blank line between squares, or use `loshu scan`",
         Problem::MissingCell => "`loshu enumerate --given-file` completes one",
@@ -184,6 +195,8 @@ fn nodata_flag(word: &str) -> String {
 fn for_invalid(invalid: &Invalid) -> Option<&'static str> {
     Some(match invalid {
         Invalid::Binary => "for raw cells give --dtype and --width",
+        Invalid::MaybeIndex(_) => FOR_LABELS,
+        Invalid::Coordinates => "to read it as a grid all the same, give --labels keep",
         Invalid::NoWidth => "give --width with --dtype",
         Invalid::PartialRow { .. } | Invalid::WrongWidth { .. } => "check --width",
         Invalid::Unsuited { option, .. } => match option {

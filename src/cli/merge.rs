@@ -36,13 +36,14 @@ struct AnyJob {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
+    let format = args.output.format()?;
     let engine = args.engine.engine()?;
     let _meter = Meter::start(engine.progress(), args.engine.progress, Unit::Bytes);
     let reports = Reports::read(&args.reports, engine.progress().clone())?;
     let out = Output::open(args.output.output.as_deref(), &args.reports)?;
     match reports.job::<AnyJob>()?.command.as_str() {
-        "scan" => scan::sharded::merge(&reports, out, args.output.format, args.expect),
-        "enumerate" => enumerate::sharded::merge(&reports, out, args.output.format, args.expect),
+        "scan" => scan::sharded::merge(&reports, out, format, args.expect),
+        "enumerate" => enumerate::sharded::merge(&reports, out, format, args.expect),
         other => bail!("the reports are of an unknown command, {other:?}"),
     }
 }

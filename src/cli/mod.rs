@@ -3,9 +3,11 @@
 mod bench;
 mod check;
 mod construct;
+mod endings;
 mod enumerate;
 mod generate;
 mod hints;
+mod inputs;
 mod manual;
 mod merge;
 mod options;

@@ -2,14 +2,14 @@
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use loshu::grid::{Labels, NoData, Separator};
-use loshu::{Class, Dtype, Engine, Input, ReadOptions, Rules, SimdLevel, Values};
+use loshu::{Class, Dtype, Engine, ReadOptions, Rules, SimdLevel, Values};
 
 use super::progress::When;
-use super::{Status, note};
+use super::{Status, endings, note};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -22,12 +22,19 @@ pub enum Format {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
-    /// How to write the results; JSON is one object a line
-    #[arg(short, long, value_enum, default_value_t)]
-    pub format: Format,
+    /// How to write the results; JSON is one object a line [default: what --output ends in, or text]
+    #[arg(short, long, value_enum)]
+    format: Option<Format>,
     /// Write to this file, which appears whole or not at all
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+impl OutputOptions {
+    pub fn format(&self) -> anyhow::Result<Format> {
+        let named = endings::format_of_results(self.output.as_deref())?;
+        Ok(self.format.or(named).unwrap_or_default())
+    }
 }
 
 #[derive(Args)]
@@ -92,6 +99,12 @@ impl RuleOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadingOptions {
+    /// Take the inputs, in order, as the rows of one grid
+    #[arg(long)]
+    pub join: bool,
+    /// Text holds several grids, with a blank line or a line of their shape between them
+    #[arg(long, conflicts_with = "join")]
+    boards: bool,
     /// Cells in a row, for raw binary and flat text
     #[arg(long, value_name = "W")]
     width: Option<NonZeroUsize>,
@@ -110,28 +123,23 @@ pub struct ReadingOptions {
     /// Ignore the first N lines
     #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
     skip_rows: usize,
-    /// Ignore the first N fields of every line
+    /// Ignore the first N fields of every line, or columns of a data frame
     #[arg(long, value_name = "N", default_value_t, hide_default_value = true)]
     skip_columns: u32,
 }
 
 impl ReadingOptions {
-    pub fn input(&self, path: &Path) -> Input<'static> {
-        let options = ReadOptions {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
             width: self.width,
             dtype: self.dtype,
             separator: self.separator,
             nodata: self.nodata(),
             labels: self.labels,
+            boards: self.boards,
             skip_rows: self.skip_rows,
             skip_columns: self.skip_columns as usize,
-        };
-        if path == "-" {
-            Input::stdin()
-        } else {
-            Input::path(path)
         }
-        .with(options)
     }
 
     fn nodata(&self) -> Option<NoData> {
@@ -147,6 +155,7 @@ impl ReadingOptions {
                 .map(|separator| format!("--separator {separator}")),
             self.nodata().map(|nodata| format!("--nodata {nodata}")),
             self.labels.map(|labels| format!("--labels {labels}")),
+            self.boards.then(|| "--boards".to_owned()),
             (self.skip_rows > 0).then(|| format!("--skip-rows {}", self.skip_rows)),
             (self.skip_columns > 0).then(|| format!("--skip-columns {}", self.skip_columns)),
         ];

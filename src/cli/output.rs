@@ -5,11 +5,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use loshu::grid::files_in;
 use same_file::Handle;
 use tempfile::TempPath;
 
 use super::streams::{self, Stream};
-use super::{progress, signals};
+use super::{endings, progress, signals};
 
 /// A buffered destination. A file that is dropped before [`Output::finish`] is left as it was.
 pub struct Output(BufWriter<Destination>);
@@ -36,8 +37,9 @@ impl Output {
         Ok(Self(BufWriter::with_capacity(64 << 10, destination)))
     }
 
-    /// Opens a second output, such as a plot, which may not be the same as this one.
+    /// Opens the output for a plot, which may not be the same as this one.
     pub fn open_beside(&self, path: &Path, inputs: &[PathBuf]) -> anyhow::Result<Self> {
+        endings::check_plot(path)?;
         let other = Self::open(Some(path), inputs)?;
         match (self.0.get_ref(), other.0.get_ref()) {
             (Destination::Stdout, Destination::Stdout) => {}
@@ -83,8 +85,10 @@ impl Destination {
                 .is_file()
                 .then(|| Handle::from_path(path).ok())
                 .flatten();
-            let is_output = |input: &PathBuf| handle.is_some() && input_handle(input) == handle;
-            if inputs.iter().any(is_output) {
+            if handle
+                .as_ref()
+                .is_some_and(|handle| inputs.iter().any(|input| holds(input, handle)))
+            {
                 bail!("it is also an input; choose another name");
             }
             match streams::named_by(path, handle.as_ref())? {
@@ -145,12 +149,19 @@ impl Destination {
     }
 }
 
-/// Opening a FIFO would block or steal its data, so only regular files are opened.
-fn input_handle(input: &Path) -> Option<Handle> {
+/// Whether an input is this file, or a folder from which it would be read.
+fn holds(input: &Path, file: &Handle) -> bool {
+    let is_file = |handle: io::Result<Handle>| handle.is_ok_and(|handle| handle == *file);
     if input == "-" {
-        Handle::stdin().ok()
+        is_file(Handle::stdin())
+    } else if input.is_dir() {
+        files_in(input)
+            .into_iter()
+            .flatten()
+            .any(|path| is_file(Handle::from_path(path)))
     } else {
-        input.is_file().then(|| Handle::from_path(input).ok())?
+        // Opening a FIFO would block, or steal its data.
+        input.is_file() && is_file(Handle::from_path(input))
     }
 }
 

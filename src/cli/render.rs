@@ -76,26 +76,17 @@ pub fn csv_record(out: &mut impl Write, fields: impl Serialize) -> io::Result<()
     out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
 
-/// A file's name as text. Bytes that are not UTF-8 become `\xNN`.
-pub fn file_name(path: &std::path::Path) -> String {
-    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    chunks
-        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
-        .collect()
-}
-
 /// Escapes control characters, which would break a line of text, a terminal or an SVG file.
 pub fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    text.chars()
-        .map(|c| {
-            if is_unsafe(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+    let mut printable = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}') {
+            printable.extend(character.escape_default());
+        } else {
+            printable.push(character);
+        }
+    }
+    printable
 }
 
 /// `1 row` or `2 rows`.

@@ -9,8 +9,6 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::progress::Progress;
-
 /// Output that may wait to be folded, for each thread.
 pub(super) const BACKLOG_BYTES: usize = 4 << 20;
 
@@ -24,7 +22,11 @@ pub(crate) struct Outlet<'a, Output> {
     task: usize,
 }
 
-impl<Output> Outlet<'_, Output> {
+impl<'a, Output> Outlet<'a, Output> {
+    pub(super) fn stop_flag(&self) -> &'a AtomicBool {
+        self.queue.stop_flag()
+    }
+
     /// Queues output that holds about `bytes` of heap memory. Blocks while the backlog is full.
     pub(crate) fn emit(&self, output: Output, bytes: usize) -> Result<(), Stopped> {
         let bytes = bytes + size_of::<Output>();
@@ -38,10 +40,11 @@ impl<Output> Outlet<'_, Output> {
 }
 
 /// Hides the queue's lifetimes from [`Outlet`].
-trait Intake<Output> {
+trait Intake<Output>: Sync {
     /// Adds to a task's output. `None` ends the task.
     fn push(&self, task: usize, entry: Option<Entry<Output>>) -> Result<(), Stopped>;
     fn check(&self) -> Result<(), Stopped>;
+    fn stop_flag(&self) -> &AtomicBool;
 }
 
 type Fold<'a, Output> = dyn FnMut(Output) -> ControlFlow<()> + Send + 'a;
@@ -53,7 +56,7 @@ pub(super) struct Queue<'a, Output> {
     room: Condvar,
     fold: Mutex<&'a mut Fold<'a, Output>>,
     stopped: AtomicBool,
-    progress: &'a Progress,
+    is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 struct Backlog<Output> {
@@ -105,7 +108,11 @@ impl<Output> Backlog<Output> {
     }
 }
 
-impl<Output> Intake<Output> for Queue<'_, Output> {
+impl<Output: Send> Intake<Output> for Queue<'_, Output> {
+    fn stop_flag(&self) -> &AtomicBool {
+        &self.stopped
+    }
+
     fn push(&self, task: usize, entry: Option<Entry<Output>>) -> Result<(), Stopped> {
         let mut backlog = lock(&self.backlog);
         backlog.add(task, entry);
@@ -131,7 +138,11 @@ impl<Output> Intake<Output> for Queue<'_, Output> {
 }
 
 impl<'a, Output> Queue<'a, Output> {
-    pub fn new(workers: usize, fold: &'a mut Fold<'a, Output>, progress: &'a Progress) -> Self {
+    pub fn new(
+        workers: usize,
+        fold: &'a mut Fold<'a, Output>,
+        is_cancelled: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
         Self {
             backlog: Mutex::new(Backlog {
                 first: 0,
@@ -143,16 +154,15 @@ impl<'a, Output> Queue<'a, Output> {
             room: Condvar::new(),
             fold: Mutex::new(fold),
             stopped: AtomicBool::new(false),
-            progress,
+            is_cancelled,
         }
     }
 
     /// Runs the task with this number, and takes its output.
-    pub fn serve(
-        &self,
-        task: usize,
-        work: impl FnOnce(&Outlet<'_, Output>) -> Result<(), Stopped>,
-    ) {
+    pub fn serve(&self, task: usize, work: impl FnOnce(&Outlet<'_, Output>) -> Result<(), Stopped>)
+    where
+        Output: Send,
+    {
         let outcome = work(&Outlet { queue: self, task });
         if outcome.and_then(|()| self.push(task, None)).is_err() {
             self.stop();
@@ -160,7 +170,7 @@ impl<'a, Output> Queue<'a, Output> {
     }
 
     pub fn is_stopped(&self) -> bool {
-        self.stopped.load(Relaxed) || self.progress.is_cancelled()
+        self.stopped.load(Relaxed) || (self.is_cancelled)()
     }
 
     /// A guard that wakes the other workers if this one panics, so that nothing hangs.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::cells::{CellBuffer, Integer, Kind, with_type};
+use super::cells::{CellBuffer, Integer, Kind, Stored, with_type};
 use super::dtype::Dtype;
 use super::error::Problem;
 use super::fault::Fault;
@@ -64,56 +64,85 @@ fn convert_batch(
     level: Level,
     dtype: Dtype,
     nodata: &NoData,
-    batch: &[u8],
+    bytes: &[u8],
     out: &mut CellBuffer,
 ) -> Result<bool, Fault> {
-    let swap = dtype.is_swapped();
-    let narrow = out.len() == 0 || out.kind() == Kind::I32;
+    let batch = Batch {
+        level,
+        is_swapped: dtype.is_swapped(),
+        bytes,
+    };
     let is_missing = nodata.quick_float_test();
+    let from_float = move |float| small_integer(float, is_missing);
     match (dtype.family, dtype.size) {
-        ('f', 4) if narrow => convert(level, swap, batch, out, move |bits: u32| {
-            small_integer(f32::from_bits(bits).into(), is_missing)
+        ('f', 2) => batch.narrow(out, move |bits: u16| from_float(widen_half(bits).into())),
+        ('f', 4) => batch.narrow(out, move |bits: u32| {
+            from_float(f32::from_bits(bits).into())
         }),
-        ('f', 8) if narrow => convert(level, swap, batch, out, move |bits: u64| {
-            small_integer(f64::from_bits(bits), is_missing)
-        }),
+        ('f', 8) => batch.narrow(out, move |bits: u64| from_float(f64::from_bits(bits))),
         ('f', _) => Ok(false),
-        (family, 8) => {
-            let in_range = move |bits: u64| family == 'i' || bits as i64 >= 0;
-            let small = move |bits: u64| {
-                (
-                    bits as i32,
-                    in_range(bits) & (i64::from(bits as i32) == bits as i64),
-                    false,
-                )
-            };
-            if narrow && convert(level, swap, batch, out, small)? {
-                return Ok(true);
-            }
-            out.widen(Kind::I64)?;
-            convert(level, swap, batch, out, move |bits: u64| {
-                (bits as i64, in_range(bits), false)
-            })
-        }
-        _ => dtype.kind().map_or(Ok(false), |kind| {
-            with_type!(kind, T => {
-                convert(level, swap, batch, out, |cell: T| (cell, true, false))
-            })
+        ('i', 4) => batch.narrow(out, |cell: i32| Converted::exact(cell.into())),
+        ('u', 4) => batch.narrow(out, |cell: u32| Converted::exact(cell.into())),
+        ('i', 8) => batch.narrow(out, Converted::exact),
+        ('u', 8) => batch.narrow(out, |cell: i64| Converted {
+            is_right: cell >= 0,
+            ..Converted::exact(cell)
         }),
+        _ => match dtype.kind() {
+            Some(kind) if out.len() == 0 || out.kind() == kind => {
+                with_type!(kind, T => batch.convert::<T, T>(out, |cell| Converted::exact(cell.widen())))
+            }
+            _ => Ok(false),
+        },
     }
 }
 
-/// The float as an `i32`, whether that is exact or it is missing, and whether it is missing.
+/// What the quick conversion makes of a cell.
+#[derive(Clone, Copy)]
+struct Converted {
+    value: i64,
+    /// False if the cell needs the reference conversion.
+    is_right: bool,
+    is_missing: bool,
+}
+
+impl Converted {
+    #[inline(always)]
+    fn exact(value: i64) -> Self {
+        Self {
+            value,
+            is_right: true,
+            is_missing: false,
+        }
+    }
+}
+
+/// A float that is missing, or is a 32-bit integer.
 #[inline(always)]
-fn small_integer(float: f64, is_missing: impl Fn(f64) -> bool) -> (i32, bool, bool) {
+fn small_integer(float: f64, is_missing: impl Fn(f64) -> bool) -> Converted {
     // Adding 1.5 × 2⁵² leaves the integer in the low bits, and vectorises where a cast does not.
     let integer = (float + 6_755_399_441_055_744.0).to_bits() as i32;
-    let missing = is_missing(float);
-    (
-        if missing { 0 } else { integer },
-        (f64::from(integer) == float) | missing,
-        missing,
-    )
+    let is_missing = is_missing(float);
+    Converted {
+        value: if is_missing { 0 } else { integer.into() },
+        is_right: (f64::from(integer) == float) | is_missing,
+        is_missing,
+    }
+}
+
+/// A `float16` as a `float32`, in steps that vectorise.
+///
+/// Its exponent and fraction go where the larger type keeps them. The exponent's bias is then 15 and
+/// not 127, which a factor of 2¹¹² makes up for. Infinity and NaN need an exponent of all ones.
+#[inline(always)]
+fn widen_half(bits: u16) -> f32 {
+    const HALF_EXPONENT: u16 = 0x7c00;
+    const TWO_TO_THE_112: f32 = f32::from_bits((127 + 112) << 23);
+    let moved = u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7fff) << 13;
+    match bits & HALF_EXPONENT {
+        HALF_EXPONENT => f32::from_bits(moved | f32::INFINITY.to_bits()),
+        _ => f32::from_bits(moved) * TWO_TO_THE_112,
+    }
 }
 
 trait Swap: bytemuck::Pod {
@@ -130,49 +159,81 @@ macro_rules! implement_swap {
 }
 implement_swap!(u8, i8, u16, i16, u32, i32, u64, i64);
 
-/// Maps each cell to its value, whether it is acceptable, and whether it is missing.
-fn convert<Raw: Swap, T: Integer>(
+/// Up to [`BATCH`] cells.
+#[derive(Clone, Copy)]
+struct Batch<'a> {
     level: Level,
-    swap: bool,
-    batch: &[u8],
-    out: &mut CellBuffer,
-    map: impl Fn(Raw) -> (T, bool, bool) + Copy,
-) -> Result<bool, Fault> {
-    let count = batch.len() / size_of::<Raw>();
-    let mut flags = [0; BATCH];
-    let cells = out.spare::<T>(count)?.cells;
-    let (acceptable, any_missing) = if swap {
-        dispatch!(level, _ => map_cells(batch, cells, &mut flags, #[inline(always)] move |raw: Raw| map(raw.swap())))
-    } else {
-        dispatch!(level, _ => map_cells(batch, cells, &mut flags, map))
-    };
-    if acceptable {
-        if any_missing {
-            out.flag()?;
-        }
-        let missing = out.spare::<T>(count)?.missing;
-        missing.copy_from_slice(&flags[..missing.len()]);
-        out.commit(count);
-    }
-    Ok(acceptable)
+    is_swapped: bool,
+    bytes: &'a [u8],
 }
 
-/// Returns whether all cells are acceptable, and whether any is missing.
+impl Batch<'_> {
+    /// Converts the cells to the narrowest type that holds them and those in `out`.
+    fn narrow<Raw: Swap>(
+        self,
+        out: &mut CellBuffer,
+        map: impl Fn(Raw) -> Converted + Copy,
+    ) -> Result<bool, Fault> {
+        if out.kind() == Kind::U8 && self.convert::<Raw, u8>(out, map)? {
+            return Ok(true);
+        }
+        out.widen(Kind::I32)?;
+        if out.kind() == Kind::I32 && self.convert::<Raw, i32>(out, map)? {
+            return Ok(true);
+        }
+        out.widen(Kind::I64)?;
+        self.convert::<Raw, i64>(out, map)
+    }
+
+    /// Appends the cells as `T`, unless one does not fit or is not ordinary.
+    fn convert<Raw: Swap, T: Integer>(
+        self,
+        out: &mut CellBuffer,
+        map: impl Fn(Raw) -> Converted + Copy,
+    ) -> Result<bool, Fault> {
+        let Self { level, bytes, .. } = self;
+        let count = bytes.len() / size_of::<Raw>();
+        let mut flags = [0; BATCH];
+        let cells = out.spare::<T>(count)?.cells;
+        let (are_right, any_missing) = if self.is_swapped {
+            dispatch!(level, _ => map_cells(bytes, cells, &mut flags, #[inline(always)] move |raw: Raw| map(raw.swap())))
+        } else {
+            dispatch!(level, _ => map_cells(bytes, cells, &mut flags, map))
+        };
+        if are_right {
+            if any_missing {
+                out.flag()?;
+            }
+            let missing = out.spare::<T>(count)?.missing;
+            missing.copy_from_slice(&flags[..missing.len()]);
+            out.commit(count);
+        }
+        Ok(are_right)
+    }
+}
+
+/// Returns whether all cells came out right, and whether any is missing.
 #[inline(always)]
-fn map_cells<Raw: Swap, T>(
-    batch: &[u8],
+fn map_cells<Raw: Swap, T: Integer>(
+    bytes: &[u8],
     cells: &mut [T],
     flags: &mut [u8],
-    map: impl Fn(Raw) -> (T, bool, bool),
+    map: impl Fn(Raw) -> Converted,
 ) -> (bool, bool) {
-    let (mut refused, mut any_missing) = (false, false);
-    for ((raw, cell), flag) in batch.chunks_exact(size_of::<Raw>()).zip(cells).zip(flags) {
-        let (value, acceptable, missing) = map(bytemuck::pod_read_unaligned(raw));
-        (*cell, *flag) = (value, missing.into());
-        refused |= !acceptable;
-        any_missing |= missing;
+    let mut any_wrong = false;
+    let mut any_missing = false;
+    for ((raw, cell), flag) in bytes.chunks_exact(size_of::<Raw>()).zip(cells).zip(flags) {
+        let Converted {
+            value,
+            is_right,
+            is_missing,
+        } = map(bytemuck::pod_read_unaligned(raw));
+        *cell = T::truncate(value);
+        *flag = is_missing.into();
+        any_wrong |= !is_right | (cell.widen() != value);
+        any_missing |= is_missing;
     }
-    (!refused, any_missing)
+    (!any_wrong, any_missing)
 }
 
 fn bits(dtype: Dtype, cell: &[u8]) -> u128 {

@@ -26,11 +26,17 @@ pub struct Dtype {
 const BIG_ENDIAN_MACHINE: bool = cfg!(target_endian = "big");
 
 impl Dtype {
-    pub(super) const FLOAT32: Self = Self {
-        family: 'f',
-        size: 4,
-        big_endian: BIG_ENDIAN_MACHINE,
-    };
+    pub(super) const FLOAT32: Self = Self::native('f', 4);
+
+    /// A type in the machine's byte order.
+    pub(super) const fn native(family: char, size: usize) -> Self {
+        let big_endian = size > 1 && BIG_ENDIAN_MACHINE;
+        Self {
+            family,
+            size,
+            big_endian,
+        }
+    }
 
     /// The type that holds these cells bit for bit, apart from the byte order.
     pub(super) fn kind(self) -> Option<Kind> {

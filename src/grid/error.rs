@@ -3,8 +3,9 @@
 use std::io;
 
 use super::limits::{
-    BLANK_LINE_LIMIT, CELL_LIMIT, FIELD_LIMIT, FIRST_LINES_LIMIT, NPY_HEADER_LIMIT, OVERRUN_LIMIT,
-    SQUARE_TEXT_LIMIT, TITLE_LINE_LIMIT, WIDTH_LIMIT,
+    ARCHIVE_DEPTH_LIMIT, BLANK_LINE_LIMIT, CELL_LIMIT, FIELD_LIMIT, FIRST_LINES_LIMIT,
+    NPY_HEADER_LIMIT, OVERRUN_LIMIT, SHEET_CELL_LIMIT, SQUARE_TEXT_LIMIT, TITLE_LINE_LIMIT,
+    WIDTH_LIMIT,
 };
 use super::spelling::{BadCell, quoted};
 use crate::engine::EngineError;
@@ -47,6 +48,14 @@ pub enum GridError {
         "the file changed, or its storage failed, while it was being read; scan it again once it is complete"
     )]
     Changed,
+    /// One of the inputs that are joined is at fault.
+    #[error("{name}: {error}")]
+    Part {
+        /// Its path, or its place among them.
+        name: String,
+        /// What is wrong with it.
+        error: Box<GridError>,
+    },
     /// The job that was reading could not go on. A scan reports this as its own `Engine` error.
     #[error(transparent)]
     Engine(#[from] EngineError),
@@ -99,7 +108,7 @@ pub enum Problem {
     #[error("the runs of tabs may align the cells, or may hold missing ones")]
     MaybeAlignment,
     #[error(
-        "this header names coordinates and a value, so each line is one cell and not a row; \
+        "the header names coordinates and a value, so each line is one cell and not a row; \
          pivot the table first, as pandas' pivot(index='y', columns='x') does"
     )]
     Coordinates,
@@ -143,8 +152,56 @@ pub enum Doubt {
 pub enum Invalid {
     #[error("the input is empty: it has no cells")]
     Empty,
-    #[error("is a directory; name the files in it")]
-    Directory,
+    #[error("the folder has no grid in it")]
+    EmptyFolder,
+    #[error("the input holds several grids, and this call takes one")]
+    SeveralGrids,
+    #[error("this part is {columns} cells wide, and those before it are {first}")]
+    PartWidth { columns: usize, first: usize },
+    #[error("the {format} file is damaged or cut short: {detail}")]
+    Damaged {
+        format: &'static str,
+        detail: String,
+    },
+    #[error("the file is damaged or cut short: it points past its own end")]
+    PastTheEnd,
+    #[error("this {format} file has {feature}; {advice}")]
+    Unsupported {
+        format: &'static str,
+        feature: String,
+        advice: &'static str,
+    },
+    /// The place counts from 1, among the columns that are not pandas' index.
+    #[error("column {} holds {kind}, and not numbers", quoted(name))]
+    Column {
+        name: String,
+        place: usize,
+        kind: &'static str,
+    },
+    #[error("column {} counts up by one or is named as an index is, so it may be labels or cells", quoted(.0))]
+    MaybeIndex(String),
+    #[error("{}", Problem::Coordinates)]
+    Coordinates,
+    /// The row counts from 0.
+    #[error("column {}, row {row}: {bad}", quoted(column))]
+    ColumnCell {
+        column: String,
+        row: u64,
+        bad: BadCell,
+    },
+    #[error("ragged row: the list in row {row} has {cells} cells, not the {width} of the first")]
+    RaggedList {
+        row: u64,
+        cells: usize,
+        width: usize,
+    },
+    #[error("the cell at [{board}, {row}, {column}]: {bad}")]
+    BoardCell {
+        board: u64,
+        row: u64,
+        column: u64,
+        bad: BadCell,
+    },
     #[error("this is {format}; {advice}")]
     Foreign {
         format: &'static str,
@@ -159,7 +216,9 @@ pub enum Invalid {
     },
     #[error("the .npy file does not hold a plain array of numbers; save array.astype('int64')")]
     NotNumbers,
-    #[error("the array is {0}-dimensional, and a grid has two dimensions")]
+    #[error(
+        "the array is {0}-dimensional, and a grid has two dimensions, or three if it is a stack of boards"
+    )]
     Dimensions(usize),
     #[error("the brackets make more than two dimensions, and a grid has two")]
     DeepBrackets,
@@ -230,10 +289,37 @@ pub enum Limit {
     CellMemory { bytes: usize },
     #[error("cannot get {} MiB of memory to hold a few lines of the input", bytes.div_ceil(1 << 20))]
     LineMemory { bytes: usize },
+    #[error("archives are nested deeper than the limit of {ARCHIVE_DEPTH_LIMIT}")]
+    ArchiveDepth,
+    #[error("the sheet spans more than the limit of {SHEET_CELL_LIMIT} cells")]
+    Sheet,
+    #[error("cannot copy the input to a temporary file ({0}); set TMPDIR to a folder with room")]
+    Spool(io::Error),
     #[error("a shard must map its file, and this one is not mapped")]
     Unmapped,
     #[error("cannot sort the listing in a temporary file ({0}); set TMPDIR to a folder with room")]
     Sorting(io::Error),
+}
+
+impl GridError {
+    /// The error, for a text that has this many more lines above it.
+    pub(super) fn below_lines(mut self, lines: u64) -> Self {
+        if let Self::Text { line, .. } = &mut self {
+            *line += lines;
+        }
+        self
+    }
+
+    /// Whether only an option can say how the text is to be read.
+    pub(super) fn is_question(&self) -> bool {
+        matches!(
+            self,
+            Self::Text {
+                problem: Problem::MaybeLabels(_) | Problem::MaybeAlignment,
+                ..
+            }
+        )
+    }
 }
 
 impl Problem {

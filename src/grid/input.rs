@@ -2,17 +2,23 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::bytes::{Bytes, Mapping};
 use super::cells::{Integer, Kind};
+use super::content::{Content, Cost, Member};
+use super::entry::Entry;
 use super::error::{GridError, Invalid};
-use super::formats::{self, Memory};
+use super::folder::{file_member, file_part, open_folder, parts_in};
+use super::formats::Memory;
+use super::join::{Part, join};
+use super::name::file_name;
 use super::options::ReadOptions;
-use super::source::Source;
-use crate::engine::Progress;
+use crate::engine::{EngineError, Job};
 
-/// A grid to read. The content decides the format.
+/// One grid or several to read. The content decides the format.
 pub struct Input<'a> {
     origin: Origin<'a>,
     options: ReadOptions,
@@ -29,6 +35,7 @@ enum Origin<'a> {
         bytes: &'a [u8],
         width: usize,
     },
+    Joined(Vec<Input<'a>>),
 }
 
 impl<'a> Input<'a> {
@@ -40,7 +47,9 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// A file, which is memory-mapped if it is large and can be, and read otherwise.
+    /// A file, which is memory-mapped if it is large and can be, and read otherwise. Or a folder, which
+    /// holds the grids of its [files](super::files_in). If it has a `_SUCCESS` file, or only files that
+    /// are [named as parts](super::is_named_as_part), they are [joined](Input::joined).
     ///
     /// On Unix the first map installs a SIGBUS handler, so that a file cut short under the map is an
     /// error and not a crash. It passes every other SIGBUS to the handler that was there before.
@@ -76,6 +85,20 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// The parts, in order, as the rows of one grid. Each may repeat the header, or be empty. A folder
+    /// stands for all its files. The parts are read with this input's options, and not with their own.
+    ///
+    /// ```
+    /// use loshu::{Engine, Input, Scan};
+    ///
+    /// let parts = [Input::bytes(b"a,b,c\n4,9,2\n"), Input::bytes(b"a,b,c\n3,5,7\n8,1,6\n")];
+    /// assert_eq!(Scan::new(&Engine::new()).count(Input::joined(parts))?.count(), 1);
+    /// # Ok::<(), loshu::scan::ScanError>(())
+    /// ```
+    pub fn joined(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::new(Origin::Joined(parts.into_iter().collect()))
+    }
+
     /// Says what the content alone cannot.
     pub fn with(self, options: ReadOptions) -> Self {
         Self { options, ..self }
@@ -98,26 +121,118 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Opens the grid. A wait for a pipe ends when `progress` is cancelled.
-    pub(crate) fn open(self, progress: &'a Progress) -> Result<Box<dyn Source + 'a>, GridError> {
-        if let Origin::Cells { kind, bytes, width } = self.origin
-            && self.options == ReadOptions::default()
-        {
-            return Ok(Box::new(Memory::new(kind, bytes, width)?));
-        }
-        let (mut bytes, options) = self.into_bytes()?;
-        bytes.cancel_with(progress);
-        formats::open(bytes, &options)
+    /// Turns many inputs into entries on every thread, since each asks the file system for its size.
+    pub(crate) fn into_entries(
+        inputs: impl IntoIterator<Item = Self>,
+        job: &Job<'_>,
+    ) -> Result<Vec<Entry<'a>>, EngineError> {
+        const IN_A_TASK: usize = 64;
+        let mut inputs = Vec::from_iter(inputs).into_iter();
+        let tasks = (0..inputs.len().div_ceil(IN_A_TASK))
+            .map(|_| Vec::from_iter(inputs.by_ref().take(IN_A_TASK)));
+        let mut entries = Vec::new();
+        job.run(
+            tasks,
+            || (),
+            |(), inputs, outlet| {
+                outlet.emit(Vec::from_iter(inputs.into_iter().map(Self::into_entry)), 0)
+            },
+            |some| {
+                entries.extend(some);
+                ControlFlow::<()>::Continue(())
+            },
+        )?;
+        Ok(entries)
     }
 
-    pub(super) fn into_bytes(self) -> Result<(Bytes<'a>, ReadOptions), GridError> {
-        let bytes = match self.origin {
-            Origin::Path(path) => Bytes::file(File::open(path)?, self.mapping)?,
-            Origin::Stdin => Bytes::stdin(self.mapping)?,
-            Origin::Stream(reader) => Bytes::stream(reader),
-            Origin::Bytes(bytes) => Bytes::slice(bytes),
-            Origin::Cells { .. } => return Err(Invalid::OptionsOnSlice.into()),
+    /// Finds out what it will cost to read, and leaves the reading to whichever thread opens it.
+    pub(crate) fn into_entry(self) -> Entry<'a> {
+        let Self {
+            origin,
+            options,
+            mapping,
+        } = self;
+        let options = Arc::new(options);
+        let no_suffix = String::new();
+        let member = match origin {
+            Origin::Path(path) => match path.metadata() {
+                Ok(metadata) if metadata.is_dir() => {
+                    let content = open_folder(&path, mapping, &options);
+                    let size = content.as_ref().ok().and_then(Content::size);
+                    Member::ready(no_suffix, size.unwrap_or(0), content)
+                }
+                Ok(metadata) => {
+                    let size = metadata.is_file().then_some(metadata.len());
+                    file_member(no_suffix, path, size, mapping)
+                }
+                Err(error) => Member::ready(no_suffix, 0, Err(error.into())),
+            },
+            Origin::Cells { kind, bytes, width } if *options == ReadOptions::default() => {
+                let grid =
+                    Memory::new(kind, bytes, width).map(|grid| Content::Grid(Box::new(grid)));
+                Member::ready(no_suffix, bytes.len() as u64, grid.map_err(GridError::from))
+            }
+            Origin::Joined(inputs) => {
+                let options = Arc::clone(&options);
+                Member::new(no_suffix, Cost::default(), move || {
+                    let mut parts = Vec::new();
+                    for input in inputs {
+                        input.origin.add_parts(mapping, &mut parts)?;
+                    }
+                    join(parts, options)
+                })
+            }
+            origin => {
+                let size = if let Origin::Bytes(bytes) = origin {
+                    Some(bytes.len() as u64)
+                } else {
+                    None
+                };
+                let cost = Cost {
+                    size,
+                    is_serial: false,
+                };
+                Member::new(no_suffix, cost, move || {
+                    origin.into_bytes(mapping).map(Content::Bytes)
+                })
+            }
         };
-        Ok((bytes, self.options))
+        Entry::new(member, options)
+    }
+}
+
+impl<'a> Origin<'a> {
+    fn into_bytes(self, mapping: Mapping) -> Result<Bytes<'a>, GridError> {
+        match self {
+            Self::Path(path) => Bytes::file(File::open(path)?, mapping),
+            Self::Stdin => Bytes::stdin(mapping),
+            Self::Stream(reader) => Ok(Bytes::stream(reader)),
+            Self::Bytes(bytes) => Ok(Bytes::slice(bytes)),
+            Self::Cells { .. } | Self::Joined(_) => Err(Invalid::OptionsOnSlice.into()),
+        }
+    }
+
+    fn add_parts(self, mapping: Mapping, parts: &mut Vec<Part>) -> Result<(), GridError> {
+        let name = match &self {
+            Self::Path(path) => file_name(path),
+            _ => format!("part {}", parts.len()),
+        };
+        let added = match self {
+            Self::Joined(inputs) => {
+                return inputs
+                    .into_iter()
+                    .try_for_each(|input| input.origin.add_parts(mapping, parts));
+            }
+            Self::Path(path) if path.is_file() => Ok(vec![file_part(path, mapping)]),
+            Self::Path(path) if path.is_dir() => parts_in(&path, mapping),
+            origin => origin
+                .into_bytes(mapping)
+                .and_then(|bytes| Ok(vec![Part::spooled(name.clone(), bytes)?])),
+        };
+        parts.extend(added.map_err(|error| GridError::Part {
+            name,
+            error: Box::new(error),
+        })?);
+        Ok(())
     }
 }

@@ -111,6 +111,25 @@ impl Layout {
         range.contains(&boundary).then_some(boundary)
     }
 
+    /// The first offset from `from` on at which a shard may start: that of a row, or of a board in a stack.
+    pub fn shard_boundary(&self, input: &[u8], from: usize) -> Option<usize> {
+        match self.board_bytes() {
+            Some(board) => Some(self.start + (from - self.start).next_multiple_of(board)),
+            None => self.boundary(input, from..input.len()),
+        }
+    }
+
+    /// Notes that the first board to be read is the one at this offset.
+    pub fn skip_boards_before(&mut self, offset: usize) {
+        if let (Some(board), Some(stack)) = (self.board_bytes(), &mut self.shape.stack) {
+            stack.first = ((offset - self.start) / board) as u64;
+        }
+    }
+
+    fn board_bytes(&self) -> Option<usize> {
+        Some(self.shape.stack?.rows * self.row_bytes?)
+    }
+
     /// Holds the whole body against the shape. Its `size` is in cells for text, and in bytes otherwise.
     pub fn check_size(&self, size: u64) -> Result<(), GridError> {
         let width = self.shape.width as u64;

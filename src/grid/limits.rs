@@ -18,5 +18,12 @@ pub(super) const OVERRUN_LIMIT: usize = 64 << 20;
 pub(super) const BARE_ROW_SLACK: usize = 64;
 /// Bytes in a `.npy` header. NumPy itself refuses over 10,000.
 pub(super) const NPY_HEADER_LIMIT: usize = 1 << 16;
+/// Memory for the dictionary of an xz stream: twice what `xz -9` needs.
+#[cfg(feature = "xz")]
+pub(super) const XZ_MEMORY_LIMIT: u64 = 130 << 20;
+/// Archives inside one another. One can be made to hold itself.
+pub(super) const ARCHIVE_DEPTH_LIMIT: usize = 3;
+/// Cells between the first of a sheet and its last that is filled.
+pub(super) const SHEET_CELL_LIMIT: u64 = 1 << 28;
 /// Bytes of text in one square that is checked: room for the largest constructed square.
 pub(super) const SQUARE_TEXT_LIMIT: u64 = 5 << 30;

@@ -1,49 +1,64 @@
 //! Inputs to cells. Nothing here knows what a magic square is.
 //!
-//! An [`Input`] opens into a grid, and a grid is a `Source` of bands of cells. For a file:
+//! An [`Input`] opens into grids, and a grid is a `Source` of bands of cells.
 //!
 //! | Step | Module |
 //! |---|---|
-//! | Map or stream it, and decompress it | `bytes` |
-//! | Recognise the format, and describe it as a `Layout` | `formats`, with `detect` for delimited text |
-//! | Cut it into chunks that decode independently | `encoded` |
-//! | Decode a chunk | `text` or `binary` |
+//! | Find the files of a folder, or take several as one grid | `folder`, `join` |
+//! | Map or stream a file, and decompress it | `bytes` |
+//! | Recognise its format | `formats`, with `detect` for delimited text |
+//! | If its cells follow one another, cut it into chunks and decode those | `encoded`, `text`, `binary` |
+//! | If it is stored in row groups or tiles, read those | `chain` |
 
 mod binary;
 mod blocks;
+mod boards;
 mod bytes;
 mod cells;
+mod chain;
+mod content;
 mod detect;
 mod dtype;
 mod encoded;
+mod entry;
 mod error;
 mod extent;
 mod fault;
+mod folder;
 mod formats;
 mod input;
+mod join;
 mod layout;
 mod limits;
 mod missing;
+mod name;
 mod options;
 mod panel;
+mod paragraphs;
+mod rows;
 mod shape;
 mod source;
 mod spelling;
 mod text;
 
-pub use blocks::{Block, Blocks};
+pub use blocks::{Block, BlockBatch, BlockEvent, Blocks, map_blocks};
 pub use cells::Integer;
 pub(crate) use cells::{Band, CellBuffer, Cells, Lane, Pages};
+pub(crate) use content::Cost;
 pub(crate) use detect::{LEAST_RUN, may_be_numbering};
 pub use dtype::Dtype;
+pub(crate) use entry::{Entry, Opened};
 pub use error::{Doubt, GridError, Invalid, Limit, Problem, ReadOption};
 pub(crate) use extent::Totals;
+pub use folder::{files_in, is_named_as_part};
 pub use input::Input;
 pub(crate) use limits::{CELL_LIMIT, WIDTH_LIMIT};
 pub use missing::NoData;
 pub(crate) use missing::parse_cell;
+pub(crate) use name::Place;
+pub use name::{GridName, file_name};
 pub use options::{Labels, ReadOptions, Separator};
 pub use shape::Detected;
-pub(crate) use shape::Shape;
+pub(crate) use shape::{Shape, Stack};
 pub(crate) use source::{Bands, Interrupt, Receipt, Request, Sizes, Source, Task};
 pub use spelling::{BadCell, Flaw};

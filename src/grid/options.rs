@@ -18,9 +18,11 @@ pub struct ReadOptions {
     pub nodata: Option<NoData>,
     /// What to do with a first row or column that may be labels. Without it, that is an error.
     pub labels: Option<Labels>,
+    /// Whether a text holds several grids, with a blank line or a line of their shape between them.
+    pub boards: bool,
     /// Lines of text to ignore at the top.
     pub skip_rows: usize,
-    /// Fields of delimited text to ignore at the start of every line.
+    /// Fields to ignore at the start of every line of delimited text, or columns of a data frame.
     pub skip_columns: usize,
 }
 

@@ -10,9 +10,10 @@ use super::limits::{CELL_LIMIT, WIDTH_LIMIT};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Detected {
-    /// `delimited`, `digits`, `bracketed`, `flat`, `esri`, `grass`, `pgm`, `npy`, `raw`, or `cells` for a slice.
+    /// `delimited`, `digits`, `bracketed`, `flat`, `esri`, `grass`, `pgm`, `npy`, `raw`, `parquet`, `arrow`,
+    /// `tiff`, `xlsx`, `ods`, or `cells` for a slice.
     pub format: String,
-    /// `gzip` or `zstd`.
+    /// `gzip`, `zstd`, `bzip2`, `xz`, or `deflate` in a zip archive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compression: Option<String>,
     /// What a byte order mark said.
@@ -31,6 +32,13 @@ pub struct Detected {
     pub skipped_lines: u64,
     /// Fields before the first cell of each line.
     pub label_columns: usize,
+    /// How many inputs were joined, or 0. The other fields then describe the first that has cells.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub parts: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// A grid as it is stored. In Fortran order, the stored rows are the grid's columns.
@@ -40,7 +48,17 @@ pub(crate) struct Shape {
     pub width: usize,
     /// Stored rows, where they are known beforehand.
     pub rows: Option<u64>,
+    pub stack: Option<Stack>,
     pub detected: Detected,
+}
+
+/// Says that the rows are those of several grids, the *boards*, one below another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stack {
+    /// In each board.
+    pub rows: usize,
+    /// The index of the first board to be read.
+    pub first: u64,
 }
 
 impl Shape {
@@ -55,6 +73,7 @@ impl Shape {
         Ok(Self {
             width: width as usize,
             rows,
+            stack: None,
             detected: Detected {
                 format: format.to_owned(),
                 ..Detected::default()
@@ -64,6 +83,11 @@ impl Shape {
 
     pub fn is_transposed(&self) -> bool {
         self.detected.fortran_order
+    }
+
+    /// The grid's width, however it is stored.
+    pub(super) fn columns(&self) -> usize {
+        self.orient(self.rows.unwrap_or(0) as usize, self.width).1
     }
 
     /// Turns a stored row and column into the grid's.

@@ -18,7 +18,7 @@ use super::cells::{Band, CellBuffer};
 use super::error::GridError;
 use super::extent::{Extent, Totals};
 use super::shape::Shape;
-use crate::engine::{Job, Shard, Stopped};
+use crate::engine::{EngineError, Job, Shard, Stopped};
 
 pub(crate) trait Source: Send + Sync {
     fn shape(&self) -> &Shape;
@@ -29,6 +29,12 @@ pub(crate) trait Source: Send + Sync {
     /// Keeps only the shard's rows. Returns false, and keeps all, if the grid must be read from its start.
     fn split(&mut self, shard: Shard) -> Result<bool, GridError>;
 
+    /// Whether bands may be narrower than the grid, so that the cells of a row come in several tasks.
+    /// The receipt of the last of those stands for the rows.
+    fn is_in_strips(&self, _request: &Request<'_>) -> bool {
+        false
+    }
+
     /// Moves to the next stage, if there is one. Every call has the same request.
     fn advance(&mut self, request: &Request<'_>) -> Result<bool, GridError>;
 
@@ -38,8 +44,9 @@ pub(crate) trait Source: Send + Sync {
     /// Takes note that some rows are done with. Receipts come in the order of their rows.
     fn record(&self, receipt: Receipt, request: &Request<'_>) -> Result<(), GridError>;
 
-    /// Frees what the recorded rows held. This is slow, so workers call it, and not the fold.
-    fn release(&self, _request: &Request<'_>) {}
+    /// Does slow work that any thread can do, such as freeing what the recorded rows held. Workers call
+    /// this between their tasks.
+    fn assist(&self, _request: &Request<'_>) {}
 
     /// Fails if the cells given so far may not be the input's, as when a file shrinks under its map.
     fn verify(&self) -> Result<(), GridError> {
@@ -55,9 +62,18 @@ pub(crate) struct Request<'a> {
     pub job: &'a Job<'a>,
     /// How many further rows each band has below its own, unless the grid ends first.
     pub overlap: usize,
-    /// How many rows of its own a band should have, for its cells to stay in a core's cache.
-    pub band_rows: usize,
+    /// How many cells a band should have, to stay in a core's cache.
+    pub band_cells: usize,
+    /// Whether every band must be as wide as the grid.
+    pub is_full_width: bool,
     pub sizes: Sizes,
+}
+
+impl Request<'_> {
+    /// How many rows of its own a band should have. The overlap should be a small part of it.
+    pub(super) fn band_rows(&self, width: usize) -> usize {
+        (self.band_cells / width).max(8 * self.overlap).max(1)
+    }
 }
 
 pub(crate) enum Bands<'a> {
@@ -133,6 +149,16 @@ impl Default for Sizes {
             task_limit: 32 << 20,
             panel_cells: 8 << 20,
             slack: 64 << 10,
+        }
+    }
+}
+
+impl Interrupt {
+    /// For a reader whose consumer never stops it.
+    pub(super) fn into_error(self) -> GridError {
+        match self {
+            Self::Failed(error) => error,
+            Self::Stopped => EngineError::Cancelled.into(),
         }
     }
 }

@@ -1,15 +1,10 @@
 //! Matches on their way to the caller.
 
-use std::ops::ControlFlow;
-
 use super::summary::Position;
 use crate::square::Square;
 
 /// A batch is full at about this size.
 const BATCH_BYTES: usize = 256 << 10;
-
-/// The caller's handler of matches.
-pub(super) type OnBatch<'a> = dyn FnMut(&Batch) -> ControlFlow<()> + Send + 'a;
 
 /// How much a listing says about each match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

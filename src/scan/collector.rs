@@ -31,18 +31,6 @@ impl<'a> Collector<'a> {
         self.rows_before += rows;
     }
 
-    pub fn add_tallies(&mut self, tallies: Vec<Tally>) {
-        for tally in tallies {
-            self.add_tally(tally);
-        }
-    }
-
-    pub fn add_hits(&mut self, hits: Vec<Hits>) {
-        for hits in hits {
-            self.add_to_density(hits);
-        }
-    }
-
     /// Counts the matches, and makes their rows count from the grid's first.
     pub fn add_matches(&mut self, batch: &mut Batch) {
         for (position, _) in &mut batch.entries {
@@ -68,7 +56,7 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    fn add_tally(&mut self, Tally { count, mut first }: Tally) {
+    pub fn add_tally(&mut self, Tally { count, mut first }: Tally) {
         match self.plan.transposed {
             true => first.column += self.rows_before,
             false => first.row += self.rows_before,
@@ -85,7 +73,7 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    fn add_to_density(&mut self, hits: Hits) {
+    pub fn add_to_density(&mut self, hits: Hits) {
         let is_largest = self
             .summary
             .largest

@@ -1,11 +1,11 @@
-//! Takes every band of a source through the workers, and their findings through the collector.
+//! Takes every band of a source through the workers, and their findings through a fold.
 
 use std::ops::ControlFlow;
 
-use super::batch::OnBatch;
-use super::collector::Collector;
+use super::boards::Boards;
+use super::event::{Early, OnReport};
+use super::fold::{Fold, OneGrid};
 use super::plan::Plan;
-use super::summary::Summary;
 use super::tiles::{Tile, Tiling};
 use super::worker::{Finding, Worker};
 use crate::engine::{Job, Outlet, Stopped};
@@ -18,69 +18,67 @@ enum Task<'a> {
     Tile(Tile<'a>),
 }
 
-/// Why the fold ended before the grid did.
-enum Early {
-    Asked,
-    Failed(GridError),
-}
-
-/// Scans one grid. There is no summary if `on_batch` breaks.
 pub(super) fn drive(
     job: &Job<'_>,
     plan: &Plan,
     mut source: Box<dyn Source + '_>,
-    on_batch: &mut OnBatch<'_>,
-) -> Result<Option<Summary>, GridError> {
+    on_report: &mut OnReport<'_>,
+) -> Result<(), Early> {
     let shape = source.shape().clone();
     let request = Request {
         job,
         overlap: plan.greatest_order() - 1,
-        band_rows: plan.sizes.block_rows(plan.greatest_order(), shape.width),
+        band_cells: plan.sizes.block_cells,
+        is_full_width: false,
         sizes: plan.sizes.reading,
     };
-    let mut collector = Collector::new(plan);
-    loop {
-        let early = match source.advance(&request) {
-            Ok(true) => search_stage(&*source, &request, plan, &mut collector, on_batch)?,
-            Ok(false) => return Ok(Some(collector.finish(&shape, source.finish()?))),
-            Err(error) => Some(Early::Failed(error)),
-        };
-        match early {
-            None => {}
-            Some(Early::Asked) => return Ok(None),
-            // A file that changes shows all kinds of faults, which are not the cause.
-            Some(Early::Failed(error)) => return source.verify().and(Err(error)),
+    let mut fold: Box<dyn Fold> = match shape.stack {
+        Some(stack) => Box::new(Boards::new(plan, shape, stack)),
+        None => Box::new(OneGrid::new(plan, shape, source.is_in_strips(&request))),
+    };
+    let mut search_all = || {
+        while source.advance(&request)? {
+            search_stage(&*source, &request, plan, &mut *fold, on_report)?;
         }
+        Ok(())
+    };
+    let outcome = search_all();
+    // A file that changes shows all kinds of faults, which are not the cause.
+    if let Err(Early::Failed(_)) = outcome {
+        source.verify()?;
     }
+    outcome?;
+    fold.finish(source.finish()?, on_report)
 }
 
 fn search_stage(
     source: &dyn Source,
     request: &Request<'_>,
     plan: &Plan,
-    collector: &mut Collector<'_>,
-    on_batch: &mut OnBatch<'_>,
-) -> Result<Option<Early>, GridError> {
+    fold: &mut dyn Fold,
+    on_report: &mut OnReport<'_>,
+) -> Result<(), Early> {
     let tasks: Box<dyn Iterator<Item = Task<'_>> + Send> = match source.bands(request) {
         Bands::Encoded(tasks) => Box::new(tasks.map(Task::Encoded)),
-        Bands::Decoded(band) => Box::new(
-            Tiling::new(plan, band, request.job.engine())
-                .tiles()
-                .map(Task::Tile),
-        ),
+        Bands::Decoded(band) => {
+            Box::new(Tiling::new(plan, band, request.job).tiles().map(Task::Tile))
+        }
     };
-    let mut fold = |finding| {
+    let mut take = |finding| {
         match finding {
-            Finding::Tallies(tallies) => collector.add_tallies(tallies),
-            Finding::Hits(hits) => collector.add_hits(hits),
-            Finding::Matches(mut batch) => {
-                source.verify().map_err(Early::Failed)?;
-                collector.add_matches(&mut batch);
-                on_batch(&batch).continue_value().ok_or(Early::Asked)?;
+            Finding::Tallies(tallies) => fold.add_tallies(tallies),
+            Finding::Hits(hits) => fold.add_hits(hits),
+            Finding::Missing(rows) => fold.add_missing(rows),
+            Finding::Matches(batch) => {
+                source.verify()?;
+                fold.add_matches(batch, on_report)?;
             }
             Finding::Done(receipt) => {
-                collector.pass_rows(receipt.cells() / source.shape().width as u64);
-                source.record(receipt, request).map_err(Early::Failed)?;
+                source.record(receipt, request)?;
+                if plan.is_stack {
+                    source.verify()?;
+                }
+                fold.pass_rows(receipt.cells() / source.shape().width as u64, on_report)?;
             }
             Finding::Failed(error) => return Err(Early::Failed(error)),
         }
@@ -90,16 +88,16 @@ fn search_stage(
         tasks,
         || (Worker::new(plan), CellBuffer::default()),
         |(worker, buffer), task, outlet| {
-            source.release(request);
+            source.assist(request);
             match search(task, plan, worker, buffer, outlet) {
                 Ok(receipt) => outlet.emit(Finding::Done(receipt), backlog_bytes(receipt, plan)),
                 Err(Interrupt::Failed(error)) => outlet.emit(Finding::Failed(error), 0),
                 Err(Interrupt::Stopped) => Err(Stopped),
             }
         },
-        |finding| fold(finding).map_or_else(ControlFlow::Break, ControlFlow::Continue),
-    )?;
-    Ok(early)
+        |finding| take(finding).map_or_else(ControlFlow::Break, ControlFlow::Continue),
+    );
+    early.map_err(GridError::from)?.map_or(Ok(()), Err)
 }
 
 fn search(
@@ -111,9 +109,13 @@ fn search(
 ) -> Result<Receipt, Interrupt> {
     match task {
         Task::Encoded(decode) => decode(buffer, &mut |band| {
+            worker.locate_missing(band, outlet)?;
             Ok(worker.scan(band, plan.orders.clone(), 1, outlet)?)
         }),
         Task::Tile(tile) => {
+            if !tile.is_stripe {
+                worker.locate_missing(tile.band, outlet)?;
+            }
             worker.scan(tile.band, tile.orders, tile.step, outlet)?;
             Ok(tile.receipt)
         }

@@ -9,10 +9,14 @@ use super::batch::Detail;
 use super::sizes::Sizes;
 use crate::square::Rules;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Goal {
+/// What [`Scan::each`](super::Scan::each) is to find in every grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// As [`Scan::count`](super::Scan::count).
     Count,
+    /// As [`Scan::largest`](super::Scan::largest).
     Largest,
+    /// As [`Scan::list`](super::Scan::list).
     List(Detail),
 }
 
@@ -26,6 +30,8 @@ pub(super) struct Plan {
     pub maps_density: bool,
     /// Whether the stored rows are the grid's columns.
     pub transposed: bool,
+    /// Whether the rows are those of several boards. Only the fold knows where one ends, so it needs every hit.
+    pub is_stack: bool,
     /// The largest order with a match so far, under [`Goal::Largest`].
     pub floor: AtomicUsize,
 }

@@ -1,7 +1,8 @@
-//! Puts the matches of a grid stored in Fortran order into row order.
+//! Puts matches into row order.
 //!
-//! A transposed match is a match, so such a grid is scanned as it is stored, and the listing comes
-//! column by column. It is sorted in runs, which go to temporary files and are merged.
+//! A transposed match is a match, so a grid in Fortran order is scanned as it is stored, and its listing
+//! comes column by column. That of a grid in strips comes strip by strip. Either is sorted in runs, which
+//! go to temporary files and are merged.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,7 +10,7 @@ use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::ops::ControlFlow;
 
-use super::batch::{Batch, Detail, OnBatch};
+use super::batch::{Batch, Detail};
 use super::summary::Position;
 
 /// Row, column, order, and the two halves of the sum. The cells follow, if there are any.
@@ -19,6 +20,7 @@ const FAN_IN: usize = 64;
 
 pub(super) struct Resorter {
     detail: Detail,
+    is_transposed: bool,
     run_words: usize,
     words: Vec<i64>,
     starts: Vec<usize>,
@@ -27,9 +29,10 @@ pub(super) struct Resorter {
 }
 
 impl Resorter {
-    pub fn new(detail: Detail, run_words: usize) -> Self {
+    pub fn new(detail: Detail, is_transposed: bool, run_words: usize) -> Self {
         Self {
             detail,
+            is_transposed,
             run_words,
             words: Vec::new(),
             starts: Vec::new(),
@@ -40,17 +43,26 @@ impl Resorter {
     pub fn add(&mut self, batch: &Batch) -> io::Result<()> {
         for found in batch.iter() {
             let Position { order, row, column } = found.position;
+            let (row, column) = if self.is_transposed {
+                (column, row)
+            } else {
+                (row, column)
+            };
             self.starts.push(self.words.len());
             self.words.extend([
-                column as i64,
                 row as i64,
+                column as i64,
                 order as i64,
                 found.sum as i64,
                 (found.sum >> 64) as i64,
             ]);
             let cells = found.square.map_or(&[][..], |square| square.cells());
-            self.words
-                .extend((0..cells.len()).map(|index| cells[index % order * order + index / order]));
+            if self.is_transposed {
+                let mirrored = |index: usize| cells[index % order * order + index / order];
+                self.words.extend((0..cells.len()).map(mirrored));
+            } else {
+                self.words.extend(cells);
+            }
         }
         if self.words.len() >= self.run_words {
             self.spill()
@@ -59,11 +71,14 @@ impl Resorter {
         }
     }
 
-    /// Passes on every match, unless the handler breaks.
-    pub fn finish(mut self, on_batch: &mut OnBatch<'_>) -> io::Result<ControlFlow<()>> {
+    /// Passes on every match so far, unless the handler breaks.
+    pub fn drain(
+        &mut self,
+        on_batch: &mut dyn FnMut(Batch) -> ControlFlow<()>,
+    ) -> io::Result<ControlFlow<()>> {
         let mut held = Vec::new();
         self.write_sorted(&mut held)?;
-        let mut runs = readers(self.runs);
+        let mut runs = readers(std::mem::take(&mut self.runs));
         runs.push(Box::new(&held[..]));
         let mut batch = Batch::default();
         let flow = merge(runs, self.detail, |record| {
@@ -78,13 +93,13 @@ impl Resorter {
             ));
             batch.cells.extend(&record[HEAD..]);
             Ok(if batch.is_full() {
-                on_batch(&std::mem::take(&mut batch))
+                on_batch(std::mem::take(&mut batch))
             } else {
                 ControlFlow::Continue(())
             })
         })?;
         Ok(if flow.is_continue() && !batch.entries.is_empty() {
-            on_batch(&batch)
+            on_batch(batch)
         } else {
             flow
         })

@@ -2,17 +2,17 @@
 
 use std::ops::ControlFlow;
 
-use super::batch::{Batch, Detail, Match, OnBatch};
-use super::collector::Collector;
-use super::driver::drive;
+use super::batch::{Batch, Detail, Match};
 use super::error::ScanError;
+use super::event::{Event, Report};
 use super::orders::Orders;
-use super::plan::{Goal, Plan};
-use super::resort::Resorter;
+use super::plan::Goal;
+use super::question::Question;
+use super::schedule::Schedule;
 use super::sizes::Sizes;
 use super::summary::Summary;
 use crate::engine::{Engine, Job, Progress, Shard};
-use crate::grid::{GridError, Input, Limit, Shape, Source, Totals};
+use crate::grid::Input;
 use crate::square::Rules;
 
 /// A question to put to any number of grids. Overlapping matches all count.
@@ -30,60 +30,54 @@ use crate::square::Rules;
 pub struct Scan<'a> {
     engine: &'a Engine,
     progress: &'a Progress,
-    orders: Orders,
-    rules: Rules,
-    maps_density: bool,
-    shard: Shard,
-    /// Whether this shard is the one to take a grid that cannot be split.
-    takes_unsplit: bool,
-    pub(super) sizes: Sizes,
+    pub(super) question: Question,
 }
 
 impl<'a> Scan<'a> {
     /// Looks for normal magic squares of order 3.
     pub fn new(engine: &'a Engine) -> Self {
-        Self {
-            engine,
-            progress: engine.progress(),
+        let question = Question {
             orders: 3.into(),
             rules: Rules::default(),
             maps_density: false,
             shard: Shard::WHOLE,
-            takes_unsplit: true,
+            first_turn: 0,
             sizes: Sizes::default(),
+        };
+        Self {
+            engine,
+            progress: engine.progress(),
+            question,
         }
     }
 
     /// Looks for these orders, all in one pass: `4`, `3..=8` or `3..`.
-    pub fn orders(self, orders: impl Into<Orders>) -> Self {
-        Self {
-            orders: orders.into(),
-            ..self
-        }
+    pub fn orders(mut self, orders: impl Into<Orders>) -> Self {
+        self.question.orders = orders.into();
+        self
     }
 
     /// Looks for squares that keep these rules.
-    pub fn rules(self, rules: Rules) -> Self {
-        Self { rules, ..self }
+    pub fn rules(mut self, rules: Rules) -> Self {
+        self.question.rules = rules;
+        self
     }
 
     /// Also fills in [`Summary::density`].
-    pub fn with_density(self) -> Self {
-        Self {
-            maps_density: true,
-            ..self
-        }
+    pub fn with_density(mut self) -> Self {
+        self.question.maps_density = true;
+        self
     }
 
     /// Scans only this shard's rows, with positions counted from the first of them. [`Summary::append`]
     /// joins the shards. An input that must be read from its start goes whole to shard `turn` modulo
     /// their number, and is empty to the others.
-    pub fn shard(self, shard: Shard, turn: usize) -> Self {
-        Self {
-            shard,
-            takes_unsplit: turn % shard.count() as usize == shard.index() as usize,
-            ..self
-        }
+    ///
+    /// [`Scan::each`] also deals out small files and boards whole, and tells only one shard of each.
+    pub fn shard(mut self, shard: Shard, turn: usize) -> Self {
+        self.question.shard = shard;
+        self.question.first_turn = turn as u64;
+        self
     }
 
     /// Reports to `progress`, and stops when that is cancelled, in place of [`Engine::progress`].
@@ -94,18 +88,19 @@ impl<'a> Scan<'a> {
     /// Makes tasks of this many bytes, so that the fuzzer's short inputs have edges.
     #[cfg(fuzzing)]
     pub fn cut_into(mut self, task_bytes: usize, uses_panels: bool) -> Self {
-        self.sizes.reading.task_bytes = task_bytes;
-        self.sizes.block_cells = 1;
+        self.question.sizes.reading.task_bytes = task_bytes;
+        self.question.sizes.block_cells = 1;
         if uses_panels {
-            self.sizes.reading.task_limit = 0;
-            self.sizes.reading.panel_cells = 1;
+            self.question.sizes.reading.task_limit = 0;
+            self.question.sizes.reading.panel_cells = 1;
         }
         self
     }
 
     /// Fails as any scan would if the question itself is at fault.
     pub fn validate(&self) -> Result<(), ScanError> {
-        Ok(self.rules.validate(self.orders.checked()?.range())?)
+        let Question { rules, orders, .. } = self.question;
+        Ok(rules.validate(orders.checked()?.range())?)
     }
 
     /// Counts the matches of each order.
@@ -143,76 +138,69 @@ impl<'a> Scan<'a> {
         self.run(input, Goal::List(detail), &mut on_batch)
     }
 
+    /// Scans every grid of every input on one schedule, and calls `on_event` in their order until it
+    /// breaks. An input may be a folder, or a file of several grids, which the other calls refuse.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use loshu::scan::{Event, Goal};
+    /// use loshu::{Engine, Input, ReadOptions, Scan};
+    ///
+    /// let boards = ReadOptions { boards: true, ..ReadOptions::default() };
+    /// let input = Input::bytes(b"4 9 2\n3 5 7\n8 1 6\n\n4 9 2\n3 5 7\n8 1 0\n").with(boards);
+    /// let mut counts = Vec::new();
+    /// Scan::new(&Engine::new()).each([input], Goal::Count, |event| {
+    ///     match event {
+    ///         Event::Done { name, summary, .. } => counts.push(format!("{name} {}", summary.count())),
+    ///         Event::Failed(_, error) => return ControlFlow::Break(error),
+    ///         _ => {}
+    ///     }
+    ///     ControlFlow::Continue(())
+    /// })?;
+    /// assert_eq!(counts, ["[0] 1", "[1] 0"]);
+    /// # Ok::<(), loshu::scan::ScanError>(())
+    /// ```
+    pub fn each<'i, Break: Send>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'i>>,
+        goal: Goal,
+        mut on_event: impl FnMut(Event<'_>) -> ControlFlow<Break> + Send,
+    ) -> Result<Option<Break>, ScanError>
+    where
+        'a: 'i,
+    {
+        let job = Job::new(self.engine, self.progress);
+        self.validate()?;
+        let entries = Input::into_entries(inputs, &job)?;
+        let mut outcome = None;
+        let mut on_event =
+            |event: Event<'_>| on_event(event).map_break(|value| outcome = Some(value));
+        let _ =
+            Schedule::new(&self.question, goal, self.progress, &mut on_event).run(&job, entries)?;
+        Ok(outcome)
+    }
+
     fn run(
         &self,
         input: Input<'_>,
         goal: Goal,
-        on_batch: &mut OnBatch<'_>,
+        on_batch: &mut (dyn FnMut(&Batch) -> ControlFlow<()> + Send),
     ) -> Result<Option<Summary>, ScanError> {
         let job = Job::new(self.engine, self.progress);
         self.validate()?;
-        let source = input.open(self.progress)?;
-        Ok(self.scan_grid(&job, source, goal, on_batch)?)
-    }
-
-    fn scan_grid(
-        &self,
-        job: &Job<'_>,
-        mut source: Box<dyn Source + '_>,
-        goal: Goal,
-        on_batch: &mut OnBatch<'_>,
-    ) -> Result<Option<Summary>, GridError> {
-        let plan = self.plan(goal, source.shape());
-        let needs_sorting = matches!(goal, Goal::List(_)) && plan.transposed;
-        let is_split =
-            self.shard == Shard::WHOLE || (!needs_sorting && source.split(self.shard)?);
-        if !is_split && !self.takes_unsplit {
-            return Ok(Some(
-                Collector::new(&plan).finish(source.shape(), Totals::default()),
-            ));
-        }
-        job.expect(source.size());
-        let (Goal::List(detail), true) = (goal, needs_sorting) else {
-            return drive(job, &plan, source, on_batch);
-        };
-
-        let mut resorter = Resorter::new(detail, self.sizes.reading.task_bytes);
-        let mut added = Ok(());
-        let summary = drive(job, &plan, source, &mut |batch| {
-            added = resorter.add(batch);
-            match added {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
+        let source = input.into_entry().open_one(self.progress)?;
+        let mut whole = None;
+        let mut on_report = |report| {
+            match report {
+                Report::Matches { batch, .. } => on_batch(&batch)?,
+                Report::Done { summary, .. } => whole = Some(*summary),
+                Report::Failed(_) | Report::Pause => {}
             }
-        })?;
-        let flow = added
-            .and_then(|()| resorter.finish(on_batch))
-            .map_err(Limit::Sorting)?;
-        Ok(summary.filter(|_| flow.is_continue()))
-    }
-
-    fn plan(&self, goal: Goal, shape: &Shape) -> Plan {
-        let asked = self
-            .rules
-            .only_order()
-            .map_or(self.orders.range(), |order| order..=order);
-        let rows = shape.rows.map_or(usize::MAX, |rows| rows as usize);
-        let greatest = shape.width.min(rows).min(*asked.end());
-        // No order that is too large for the grid may reach the arithmetic on rows and bytes.
-        let orders = if *asked.start() <= greatest {
-            *asked.start()..greatest + 1
-        } else {
-            1..1
+            ControlFlow::Continue(())
         };
-        Plan {
-            level: self.engine.level(),
-            rules: self.rules,
-            goal,
-            sizes: self.sizes,
-            orders,
-            maps_density: self.maps_density,
-            transposed: shape.is_transposed(),
-            floor: 0.into(),
-        }
+        let _ = self
+            .question
+            .scan_share(&job, source, goal, 0, &mut on_report)?;
+        Ok(whole)
     }
 }

@@ -14,7 +14,7 @@
 use std::ops::Range;
 
 use super::plan::{Goal, Plan};
-use crate::engine::Engine;
+use crate::engine::Job;
 use crate::grid::{Band, Receipt};
 
 /// Up to this order, a listing of very wide rows takes one row at a time, to keep matches in order.
@@ -27,6 +27,8 @@ pub(super) struct Tile<'a> {
     /// Every `step`th of these, from the greatest.
     pub orders: Range<usize>,
     pub step: usize,
+    /// Tiles cover each cell once, and stripes cover them again.
+    pub is_stripe: bool,
     /// For the rows in which no later tile starts.
     pub receipt: Receipt,
 }
@@ -44,7 +46,7 @@ pub(super) struct Tiling<'a> {
 }
 
 impl<'a> Tiling<'a> {
-    pub fn new(plan: &Plan, band: Band<'a>, engine: &Engine) -> Self {
+    pub fn new(plan: &Plan, band: Band<'a>, job: &Job<'_>) -> Self {
         let sizes = plan.sizes;
         let width = band.cells.columns;
         let is_listing = matches!(plan.goal, Goal::List(_));
@@ -70,7 +72,7 @@ impl<'a> Tiling<'a> {
         // Tall tiles repeat fewer rows, but every thread needs one.
         let rows_for_overlap = match side < sizes.large_order {
             true => sizes.block_rows(side, tile_columns),
-            false => (band.tops / engine.threads()).clamp(side / 2, 8 * side),
+            false => (band.tops / job.threads()).clamp(side / 2, 8 * side),
         };
         let tile_rows = if is_row_by_row {
             1
@@ -82,7 +84,7 @@ impl<'a> Tiling<'a> {
             0 => (tile_rows, 0),
             count => (
                 (2 * end).next_multiple_of(tile_rows),
-                engine.threads().min(count),
+                job.threads().min(count),
             ),
         };
         Self {
@@ -128,6 +130,7 @@ impl<'a> Tiling<'a> {
             band: self.part(tops, 0..self.band.lefts, &orders),
             orders,
             step: self.stripes,
+            is_stripe: true,
             receipt: Receipt::default(),
         }
     }
@@ -140,6 +143,7 @@ impl<'a> Tiling<'a> {
             band,
             orders: self.small_orders.clone(),
             step: 1,
+            is_stripe: false,
             receipt: Receipt::for_rows(self.band, if is_rightmost { band.tops } else { 0 }),
         }
     }

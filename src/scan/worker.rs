@@ -17,6 +17,8 @@ const HITS_AT_A_TIME: usize = 8192;
 pub(super) enum Finding {
     Tallies(Vec<Tally>),
     Hits(Vec<Hits>),
+    /// Rows of a stack, each with how many of its cells are missing.
+    Missing(Vec<(usize, u64)>),
     Matches(Batch),
     Done(Receipt),
     Failed(GridError),
@@ -26,6 +28,26 @@ pub(super) enum Finding {
 pub(super) struct Tally {
     pub count: u64,
     pub first: Position,
+}
+
+impl Tally {
+    pub fn of(hits: Hits, is_transposed: bool) -> Self {
+        let (row, column) = hits.positions().next().unwrap_or_default();
+        let (row, column) = if is_transposed {
+            (column, row)
+        } else {
+            (row, column)
+        };
+        let first = Position {
+            order: hits.order,
+            row: row as u64,
+            column: column as u64,
+        };
+        Self {
+            count: hits.mask.count_ones().into(),
+            first,
+        }
+    }
 }
 
 pub(super) struct Worker<'a> {
@@ -41,6 +63,30 @@ impl<'a> Worker<'a> {
             searcher: Searcher::new(plan.level, plan.rules, plan.sizes),
             hits: Vec::new(),
         }
+    }
+
+    /// Tells the fold of a stack where the band's own cells are missing.
+    pub fn locate_missing(
+        &self,
+        band: Band<'_>,
+        outlet: &Outlet<'_, Finding>,
+    ) -> Result<(), Stopped> {
+        let cells = band.own_cells();
+        if !self.plan.is_stack || cells.count_missing() == 0 {
+            return Ok(());
+        }
+        let count = |row: usize| {
+            (
+                band.origin.0 + row,
+                cells.crop(row..row + 1, 0..cells.columns).count_missing(),
+            )
+        };
+        let rows: Vec<_> = (0..cells.rows)
+            .map(count)
+            .filter(|&(_, missing)| missing > 0)
+            .collect();
+        let bytes = size_of_val(&rows[..]);
+        outlet.emit(Finding::Missing(rows), bytes)
     }
 
     /// Searches for every `step`th of `orders`, from the greatest.
@@ -145,6 +191,22 @@ struct Counter<'a> {
 }
 
 impl Counter<'_> {
+    #[inline]
+    fn count(&mut self, Tally { count, first }: Tally) {
+        match self.tallies.last_mut() {
+            Some(tally) if tally.first.order == first.order => {
+                tally.count += count;
+                tally.first = first.best(Some(tally.first));
+            }
+            _ => {
+                self.tallies.push(Tally { count, first });
+                if self.plan.goal == Goal::Largest {
+                    self.plan.floor.fetch_max(first.order, Relaxed);
+                }
+            }
+        }
+    }
+
     fn flush(&mut self) -> Result<(), Halt> {
         let (tallies, hits) = (
             std::mem::take(&mut self.tallies),
@@ -168,35 +230,10 @@ impl Sink for Counter<'_> {
     }
 
     fn take(&mut self, hits: Hits) -> Result<(), Halt> {
-        let (row, column) = hits.positions().next().unwrap_or_default();
-        let (row, column) = if self.plan.transposed {
-            (column, row)
-        } else {
-            (row, column)
-        };
-        let (first, count) = (
-            Position {
-                order: hits.order,
-                row: row as u64,
-                column: column as u64,
-            },
-            hits.mask.count_ones().into(),
-        );
-        match self.tallies.last_mut() {
-            Some(tally) if tally.first.order == hits.order => {
-                *tally = Tally {
-                    count: tally.count + count,
-                    first: first.best(Some(tally.first)),
-                }
-            }
-            _ => {
-                self.tallies.push(Tally { count, first });
-                if self.plan.goal == Goal::Largest {
-                    self.plan.floor.fetch_max(hits.order, Relaxed);
-                }
-            }
+        if !self.plan.is_stack {
+            self.count(Tally::of(hits, self.plan.transposed));
         }
-        if self.plan.maps_density {
+        if self.plan.maps_density || self.plan.is_stack {
             self.hits.push(hits);
         }
         if self.hits.len().max(self.tallies.len()) >= HITS_AT_A_TIME {

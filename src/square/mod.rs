@@ -49,7 +49,14 @@ impl<'a> Square<'a> {
             .map(|(&a, &b)| i128::from(a) + i128::from(b))
     }
 
+    /// Whether every such pair has the sum that it must have where the lines add to `line_sum`.
+    fn has_opposites_for(self, line_sum: i128) -> bool {
+        self.opposite_sums()
+            .all(|pair| pair * self.order as i128 == 2 * line_sum)
+    }
+
     /// The exact sum of a line.
+    #[inline]
     pub fn sum(self, line: Line) -> i128 {
         line.cells(self.order)
             .map(|index| i128::from(self.cells[index]))

@@ -7,7 +7,18 @@ use serde::{Deserialize, Serialize};
 use super::{Line, Square};
 
 /// Which numbers a square may hold.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -22,7 +33,18 @@ pub enum Values {
 }
 
 /// Which lines must share one sum.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -116,10 +138,7 @@ impl Rules {
         let (order, cells) = (square.order(), square.cells());
         let sum = self.sum.unwrap_or_else(|| square.sum(Line::Row(0)));
         self.class.lines(order).all(|line| square.sum(line) == sum)
-            && (!self.class.is_associative()
-                || square
-                    .opposite_sums()
-                    .all(|pair| pair * order as i128 == 2 * sum))
+            && (!self.class.is_associative() || square.has_opposites_for(sum))
             && self.values.admits(cells)
     }
 
@@ -196,7 +215,13 @@ mod tests {
             }
             .accepts(Square::new(cells).unwrap())
         };
-        Class::ALL.into_iter().filter(accepts).collect()
+        let classes: Vec<_> = Class::ALL.into_iter().filter(accepts).collect();
+        let rules = Rules {
+            values,
+            ..Rules::default()
+        };
+        assert_eq!(rules.classes(Square::new(cells).unwrap()), classes);
+        classes
     }
 
     #[test]

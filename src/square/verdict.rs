@@ -68,19 +68,29 @@ impl fmt::Display for Fault {
 impl Rules {
     /// The classes that `square` belongs to, under these values and this sum.
     pub fn classes(&self, square: Square<'_>) -> Vec<Class> {
-        let has_lines = |&class: &Class| {
-            Rules {
-                class,
-                values: Values::Any,
-                ..*self
-            }
-            .accepts(square)
+        let order = square.order();
+        let sum = square.sum(Line::Row(0));
+        // A class lists the lines of the looser ones first, and those are added up only once.
+        let adds_up = |class: Class, known: usize| {
+            class
+                .lines(order)
+                .skip(known)
+                .all(|line| square.sum(line) == sum)
         };
-        if self.values.admits(square.cells()) {
-            Class::ALL.into_iter().filter(has_lines).collect()
-        } else {
-            Vec::new()
-        }
+        let is_semi = self.sum.is_none_or(|wanted| wanted == sum)
+            && adds_up(Class::Semi, 1)
+            && self.values.admits(square.cells());
+        let is_magic = is_semi && adds_up(Class::Magic, 2 * order);
+        let is_pandiagonal = is_magic && adds_up(Class::Pandiagonal, 2 * order + 2);
+        let is_associative = is_magic && square.has_opposites_for(sum);
+        let holds = |class: &Class| match class {
+            Class::Semi => is_semi,
+            Class::Magic => is_magic,
+            Class::Pandiagonal => is_pandiagonal,
+            Class::Associative => is_associative,
+            Class::Ultra => is_pandiagonal && is_associative,
+        };
+        Class::ALL.into_iter().filter(holds).collect()
     }
 
     /// Every fault of `square`. There is none exactly when [`Rules::accepts`] holds.

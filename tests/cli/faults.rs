@@ -20,7 +20,10 @@ fn inputs_that_are_not_plain_files() {
         shell.ok("(read -r first; loshu scan) < data/sample.csv"),
         "2\n"
     );
-    shell.refuses("loshu scan data", "data: is a directory");
+    shell.refuses(
+        "mkdir bare; loshu scan bare",
+        "bare: the folder has no grid",
+    );
     shell.refuses("loshu scan nowhere.csv", "nowhere.csv: No such file");
     shell.refuses(
         ": > empty; loshu scan empty -f csv",

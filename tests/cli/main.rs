@@ -1,6 +1,7 @@
 //! The command as users run it. The tests are shell lines, so they need a Unix.
 #![cfg(unix)]
 
+mod batches;
 mod bench;
 mod commands;
 mod docs;

@@ -2,7 +2,7 @@
 
 use crate::{Shell, root};
 
-fn merges_to_the_whole(shell: &Shell, job: &str, shards: u32) {
+pub fn merges_to_the_whole(shell: &Shell, job: &str, shards: u32) {
     shell.ok(&format!(
         "rm -f part-*; for i in $(seq 0 {}); do loshu {job} --shard $i/{shards} -j $((i % 3 + 1)) -o 'part-{{shard}}'; done",
         shards - 1
@@ -98,8 +98,8 @@ fn merge_refuses_anything_but_one_whole_set() {
         "numbered differently",
     );
     shell.refuses(
-        "sed 's/\"format_version\":1/\"format_version\":2/' 0 | loshu merge - [1-7]",
-        "format version 2",
+        "sed 's/\"format_version\":2/\"format_version\":3/' 0 | loshu merge - [1-7]",
+        "format version 3",
     );
     shell.refuses(
         "tr 1 2 < data/sample.csv > a; loshu scan a --list --shard 0/8 | loshu merge - [1-7]",
@@ -124,6 +124,10 @@ fn reports_of_format_version_1_still_merge() {
     assert_eq!(
         merge("scan-list-v1.jsonl", "csv").lines().last(),
         Some("data/sample.csv,18,26,3,15")
+    );
+    assert_eq!(
+        merge("scan-list-v2.jsonl", "text"),
+        merge("scan-list-v1.jsonl", "text")
     );
     assert_eq!(merge("enumerate-count-v1.jsonl", "text"), "880\n");
     assert_eq!(

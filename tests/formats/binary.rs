@@ -179,9 +179,9 @@ fn compression_with_many_members() {
 #[test]
 fn other_formats_are_refused_by_name() {
     for (start, name) in [
-        (&b"PK\x03\x04\x14\0\0\0arr_0.npy"[..], "npz"),
-        (b"PK\x03\x04\x14\0\0\0[Content_Types].xml", "xlsx"),
-        (b"PK\x03\x04\x14\0\0\0grid.csv", "zip"),
+        (&b"\x89HDF\r\n\x1a\n"[..], "HDF5"),
+        (b"CDF\x01\0\0\0\0", "in its own shape"),
+        (b"FEA1\0\0\0\0", "Feather"),
         (
             b"%%MatrixMarket matrix array integer general\n1 1\n4\n",
             "MatrixMarket",

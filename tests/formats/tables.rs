@@ -94,7 +94,7 @@ fn a_table_of_coordinates_is_no_grid() {
     for header in ["x,y,value", "X,Y,Z", "row,col,height"] {
         is_refused(
             format!("{header}\n{points}"),
-            "line 1: this header names coordinates",
+            "line 1: the header names coordinates",
         );
     }
     reads_as(
@@ -135,4 +135,15 @@ fn matlab_and_code() {
         "[4 9 2] [3 5 7]\n[8 1 6] [0 0 0]\n",
         "more than two dimensions",
     );
+}
+
+#[test]
+fn rows_with_another_separator_are_no_titles() {
+    is_refused("4 9 2\n| 3 | 5 | 7 |\n| 8 | 1 | 6 |\n", "line ");
+    for separator in [" ", ",", "\t"] {
+        let below = "1 5 4\n3 3 3\n4 5 5\n4 4 4\n5 5 5\n".replace(' ', separator);
+        for top in ["| 4 | 9 | 2 |\n", "4 ; 9 ; 2\n"] {
+            is_refused(format!("{top}{below}"), "line ");
+        }
+    }
 }

@@ -11,13 +11,15 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
+use loshu::grid::file_name;
 use loshu::{Engine, SimdLevel};
 
 use super::options::parse_simd;
 use super::output::Output;
 use super::progress::{Meter, Unit, When};
-use super::render::{file_name, plural, printable};
+use super::render::{plural, printable};
 use super::{Status, note};
+use super::{endings, options};
 use crate::bench::gate::{self, Comparison, Verdict};
 use crate::bench::{Machine, Report, SAMPLE_LIMIT, Sweep, Workload, race};
 
@@ -61,9 +63,9 @@ pub struct Args {
     #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, help_heading = "Comparing")]
     #[arg(conflicts_with_all = ["reference", "workload", "threads", "seconds", "samples", "simd", "plot"])]
     compare: Vec<PathBuf>,
-    /// How to write the results
-    #[arg(short, long, value_enum, default_value_t, help_heading = "Output")]
-    format: Format,
+    /// How to write the results [default: what --output ends in, or text]
+    #[arg(short, long, value_enum, help_heading = "Output")]
+    format: Option<Format>,
     /// Write to this file, which appears whole or not at all
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
@@ -178,7 +180,19 @@ impl Args {
     }
 }
 
+impl Args {
+    fn format(&self) -> anyhow::Result<Format> {
+        let named = match endings::format_of_results(self.output.as_deref())? {
+            Some(options::Format::Csv) => Format::Csv,
+            Some(options::Format::Json) => Format::Json,
+            Some(options::Format::Text) | None => Format::Text,
+        };
+        Ok(self.format.unwrap_or(named))
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<Status> {
+    let format = args.format()?;
     let inputs: Vec<_> = args
         .compare
         .iter()
@@ -190,7 +204,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     if let [a, b] = &args.compare[..] {
         compare::write(
             &mut out,
-            args.format,
+            format,
             [
                 (file_name(a), read_report(a)?),
                 (file_name(b), read_report(b)?),
@@ -232,7 +246,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
         "there is nothing to compare: the other build has other workload versions"
     );
 
-    match args.format {
+    match format {
         Format::Text => table::write_report(&mut out, &report, &comparisons),
         Format::Csv => export::csv(&mut out, &report, &comparisons),
         Format::Json => export::json(&mut out, &report, &comparisons),

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use loshu::enumerate::{Batch, Given, MAX_NUMBERS};
+use loshu::grid::file_name;
 use loshu::{Class, Engine, Enumerate};
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +18,7 @@ use self::printer::{Count, Listing};
 use super::options::{EngineOptions, OutputOptions, parse_range};
 use super::output::Output;
 use super::progress::{Meter, Unit};
-use super::render::{file_name, printable};
+use super::render::printable;
 use super::{Status, shard};
 
 /// The longest `--given-file`.
@@ -181,6 +182,7 @@ fn list(
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
+    let format = args.output.format()?;
     let Args {
         order,
         class,
@@ -226,11 +228,11 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     } else if !job.list {
         let count = request.count()?;
         drop(meter);
-        return job.count(count).print(out, args.output.format, args.expect);
+        return job.count(count).print(out, format, args.expect);
     } else if args.expect.is_none() {
         out.quit_when_reader_leaves();
     }
-    let mut listing = job.listing(out, args.output.format);
+    let mut listing = job.listing(out, format);
     list(&request, |batch| {
         listing.print(batch.ranks()).and_then(|()| listing.flush())
     })?;

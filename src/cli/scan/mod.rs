@@ -3,32 +3,34 @@
 mod plot;
 mod printer;
 mod remarks;
+mod report;
 pub mod sharded;
 
-use std::io;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
-use loshu::scan::{Batch, Detail, Orders, ScanError, Summary};
-use loshu::{GridError, Scan};
+use anyhow::ensure;
+use loshu::scan::{Detail, Event, Goal, Orders};
+use loshu::{Input, Scan};
 
-use self::printer::{Printer, Question};
+use self::printer::{Printer, Question, Style};
+use super::inputs;
 use super::options::{EngineOptions, Format, OutputOptions, ReadingOptions, RuleOptions};
 use super::progress::{Meter, Unit};
-use super::{Status, hints, render, shard};
+use super::{Status, hints, shard};
 
-/// A plot has a panel for each input.
-const PLOT_INPUT_LIMIT: usize = 64;
+/// A plot has a panel for each grid.
+const PLOT_GRID_LIMIT: u64 = 64;
 
 /// Count or list the magic squares inside grids
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   loshu scan grid.csv
   loshu scan dump.npy --order 3..8 --values distinct --list
+  loshu scan parts/ --join
   zcat dump.csv.gz | loshu scan --largest --values any")]
 pub struct Args {
-    /// Grids as text or .npy, compressed or not; - or none is stdin
+    /// Grids as text, NumPy, Parquet, Arrow, TIFF or sheets, or folders of them; - or none is stdin
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     files: Vec<PathBuf>,
     /// One order (4), a range (3..8) or every order that fits (3..) [default: 3, or 1.. with --largest]
@@ -43,6 +45,9 @@ pub struct Args {
     /// Print the largest order that has a match, or 0
     #[arg(long, conflicts_with_all = ["list", "limit"])]
     largest: bool,
+    /// Print only the total of all the grids
+    #[arg(long, conflicts_with_all = ["list", "limit"])]
+    total: bool,
     /// Exit 1 unless the total is N
     #[arg(long, value_name = "N", conflicts_with = "shard")]
     pub expect: Option<u128>,
@@ -75,46 +80,35 @@ impl Args {
             .unwrap_or(if self.largest { (1..).into() } else { 3.into() })
     }
 
-    /// Asks the question of one input. There is no summary if `on_batch` says that it has enough.
-    fn ask(
+    /// Asks the question of every grid, until `on_event` says that it has enough.
+    fn ask<'a>(
         &self,
-        scan: Scan<'_>,
-        path: &Path,
+        scan: Scan<'a>,
+        inputs: Vec<Input<'a>>,
         detail: Detail,
-        mut on_batch: impl FnMut(&Batch) -> io::Result<bool> + Send,
-    ) -> anyhow::Result<Result<Option<Summary>, GridError>> {
-        let (input, mut written) = (self.reading.input(path), Ok(false));
-        let outcome = match self.question() {
-            Question::Count => scan.count(input).map(Some),
-            Question::Largest => scan.largest(input).map(Some),
-            Question::List => scan.list(input, detail, |batch| {
-                written = on_batch(batch);
-                if matches!(written, Ok(false)) {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            }),
+        mut on_event: impl FnMut(Event<'_>) -> anyhow::Result<bool> + Send,
+    ) -> anyhow::Result<()> {
+        let goal = match self.question() {
+            Question::Count => Goal::Count,
+            Question::Largest => Goal::Largest,
+            Question::List if self.limit == Some(0) => return Ok(()),
+            Question::List => Goal::List(detail),
         };
-        written?;
-        match outcome {
-            Ok(summary) => Ok(Ok(summary)),
-            Err(ScanError::Grid(error)) => Ok(Err(error)),
-            Err(error) => bail!(error),
-        }
+        let ending = scan.each(inputs, goal, |event| match on_event(event) {
+            Ok(false) => ControlFlow::Continue(()),
+            outcome => ControlFlow::Break(outcome),
+        })?;
+        ending.transpose().map(drop)
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<Status> {
+    let format = args.output.format()?;
     let engine = args.engine.engine()?;
     let mut scan = Scan::new(&engine)
         .orders(args.orders())
         .rules(args.rules.rules());
     scan.validate()?;
-    ensure!(
-        args.files.iter().filter(|path| *path == "-").count() < 2,
-        "stdin can be read only once"
-    );
     let (shard, out) = args
         .shard
         .open(args.output.output.as_deref(), &args.files)?;
@@ -122,61 +116,72 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     if let Some(shard) = shard {
         return sharded::run(&args, scan, shard, out);
     }
+    let (names, inputs) = inputs::open(&args.files, &args.reading)?;
     let plot = args
         .plot
         .as_deref()
         .map(|path| out.open_beside(path, &args.files))
         .transpose()?;
     if plot.is_some() {
-        ensure!(
-            args.files.len() <= PLOT_INPUT_LIMIT,
-            "--plot draws at most {PLOT_INPUT_LIMIT} files"
-        );
+        ensure_plottable(names.count() as u64)?;
         scan = scan.with_density();
     } else if args.question() == Question::List && args.expect.is_none() {
         out.quit_when_reader_leaves();
     }
 
-    let detail = if args.output.format == Format::Csv {
+    let style = Style {
+        format,
+        question: args.question(),
+        orders: args.orders(),
+        rules: args.rules.rules(),
+        limit: args.limit,
+        prints_only_total: args.total,
+    };
+    let mut printer = Printer::new(out, style, names.count());
+    let mut plotted = Vec::new();
+    let detail = if format == Format::Csv {
         Detail::Positions
     } else {
         Detail::Cells
     };
-    let limit = args.limit.map_or(u128::MAX, u128::from);
-    let mut printer = Printer::new(
-        out,
-        args.output.format,
-        args.question(),
-        args.orders(),
-        args.rules.rules(),
-        args.files.len(),
-    );
-    let mut plotted = Vec::new();
-    for path in &args.files {
-        if args.question() == Question::List && printer.listed() == limit {
-            break;
-        }
-        let name = render::file_name(path);
-        printer.start_input(&name)?;
-        let outcome = args.ask(scan, path, detail, |batch| {
-            let room = usize::try_from(limit - printer.listed()).unwrap_or(usize::MAX);
-            batch
-                .iter()
-                .take(room)
-                .try_for_each(|found| printer.print_match(found))?;
-            printer.flush().map(|()| printer.listed() == limit)
-        })?;
-        match outcome {
-            Ok(Some(summary)) => {
-                printer.print_summary(&summary)?;
-                plotted.extend(plot.is_some().then_some((name, summary)));
+    args.ask(scan, inputs, detail, |event| {
+        match event {
+            Event::Matches(name, batch) => {
+                printer.print_matches(&names.label(name), batch.iter())?
             }
-            Ok(None) => {}
-            Err(error) => printer.print_error(&hints::explain(&error))?,
+            Event::Done {
+                name,
+                summary,
+                grids,
+            } => {
+                let label = names.label(name);
+                if plot.is_some() {
+                    ensure_plottable(plotted.len() as u64 + grids)?;
+                    plotted.extend(
+                        label
+                            .and_later(grids)
+                            .map(|label| (label.to_string(), summary.clone())),
+                    );
+                }
+                printer.print_summary(&label, summary, grids)?;
+            }
+            Event::Failed(name, error) => {
+                printer.print_error(&names.label(name), &hints::explain(&error))?
+            }
+            _ => printer.flush()?,
         }
-    }
+        Ok(printer.is_full())
+    })?;
     if let Some(out) = plot.filter(|_| !plotted.is_empty()) {
         plot::write(out, &plotted)?;
     }
     printer.finish(args.expect)
+}
+
+fn ensure_plottable(grids: u64) -> anyhow::Result<()> {
+    ensure!(
+        grids <= PLOT_GRID_LIMIT,
+        "--plot draws at most {PLOT_GRID_LIMIT} grids"
+    );
+    Ok(())
 }

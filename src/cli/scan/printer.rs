@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroU64;
+use std::sync::LazyLock;
 
 use loshu::Rules;
 use loshu::grid::Detected;
 use loshu::scan::{Match, Orders, Position, Summary};
 use serde::{Deserialize, Serialize};
 
-use super::remarks;
+use super::remarks::{self, Remarker};
+use crate::cli::inputs::Label;
 use crate::cli::options::Format;
 use crate::cli::output::Output;
 use crate::cli::render::{
@@ -19,6 +21,8 @@ use crate::cli::{Status, note, options};
 
 /// A range of up to this many orders is reported whole, even where the grid is too small.
 const REPORTED_ORDERS: usize = 1024;
+
+static STDERR_IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,14 +44,25 @@ impl Question {
     }
 }
 
+/// What was asked, and how the answer is wanted.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub format: Format,
+    pub question: Question,
+    pub orders: Orders,
+    pub rules: Rules,
+    pub limit: Option<u64>,
+    pub prints_only_total: bool,
+}
+
 pub struct Printer {
     out: Output,
-    format: Format,
-    question: Question,
-    orders: Orders,
-    rules: Rules,
+    style: Style,
+    remarker: Remarker,
+    /// Whether grids need their names.
     several: bool,
-    /// The present input's name, and the same ready to start each line of a listing.
+    /// The grid that is being listed, its name, and the same ready to start each line.
+    listed: Label,
     name: String,
     prefix: Vec<u8>,
     started: bool,
@@ -88,23 +103,19 @@ struct JsonError<'a> {
     error: &'a str,
 }
 
+#[derive(Serialize)]
+struct JsonTotal {
+    total: u128,
+}
+
 impl Printer {
-    pub fn new(
-        out: Output,
-        format: Format,
-        question: Question,
-        orders: Orders,
-        rules: Rules,
-        inputs: usize,
-    ) -> Self {
-        let several = inputs > 1;
+    pub fn new(out: Output, style: Style, inputs: usize) -> Self {
         Self {
             out,
-            format,
-            question,
-            orders,
-            rules,
-            several,
+            style,
+            remarker: Remarker::default(),
+            several: inputs > 1,
+            listed: Label::default(),
             name: String::new(),
             prefix: Vec::new(),
             started: false,
@@ -113,27 +124,49 @@ impl Printer {
         }
     }
 
-    /// The matches listed so far.
-    pub fn listed(&self) -> u128 {
-        self.total
+    /// Whether a listing has reached its limit.
+    pub fn is_full(&self) -> bool {
+        self.style
+            .limit
+            .is_some_and(|limit| self.total == u128::from(limit))
     }
 
-    pub fn start_input(&mut self, name: &str) -> io::Result<()> {
-        name.clone_into(&mut self.name);
+    pub fn print_matches<'m>(
+        &mut self,
+        label: &Label,
+        matches: impl IntoIterator<Item = Match<'m>>,
+    ) -> io::Result<()> {
+        if *label != self.listed {
+            self.start_listing(label)?;
+        }
+        let room = self
+            .style
+            .limit
+            .and_then(|limit| usize::try_from(u128::from(limit) - self.total).ok());
+        matches
+            .into_iter()
+            .take(room.unwrap_or(usize::MAX))
+            .try_for_each(|found| self.print_match(found))
+    }
+
+    fn start_listing(&mut self, label: &Label) -> io::Result<()> {
+        self.several |= label.is_member;
+        self.listed = label.clone();
+        self.name = label.to_string();
         self.prefix.clear();
-        if self.format == Format::Csv {
-            csv_record(&mut self.prefix, [&*inert(name), ""])?;
+        if self.style.format == Format::Csv {
+            csv_record(&mut self.prefix, [&*inert(&self.name), ""])?;
             self.prefix.pop();
             return Ok(());
         }
-        write!(self.prefix, "{}", printable(name))
+        write!(self.prefix, "{}", printable(&self.name))
     }
 
     /// Writes what comes before a record: CSV's header waits, so that a lone bad input prints nothing.
     #[inline]
     fn start_record(&mut self) -> io::Result<()> {
         let is_first = !std::mem::replace(&mut self.started, true);
-        match (is_first, self.format, self.question) {
+        match (is_first, self.style.format, self.style.question) {
             (true, Format::Csv, question) => csv_record(&mut self.out, question.csv_header()),
             (false, Format::Text, Question::List) => self.out.write_all(b"\n"),
             _ => Ok(()),
@@ -141,18 +174,19 @@ impl Printer {
     }
 
     #[inline]
-    pub fn print_match(&mut self, found: Match<'_>) -> io::Result<()> {
+    fn print_match(
+        &mut self,
+        Match {
+            position,
+            sum,
+            square,
+        }: Match<'_>,
+    ) -> io::Result<()> {
         self.start_record()?;
         self.total += 1;
-        let (
-            Match {
-                position: Position { order, row, column },
-                sum,
-                square,
-            },
-            out,
-        ) = (found, &mut self.out);
-        match self.format {
+        let Position { order, row, column } = position;
+        let out = &mut self.out;
+        match self.style.format {
             // Only the name can need quotes, and the `csv` crate has put it in the prefix.
             Format::Csv => {
                 out.write_all(&self.prefix)?;
@@ -194,35 +228,51 @@ impl Printer {
         self.out.flush()
     }
 
-    pub fn print_summary(&mut self, summary: &Summary) -> io::Result<()> {
-        let largest = summary.largest.map_or(0, |largest| largest.order as u64);
-        match self.question {
-            Question::List => {}
+    /// Prints the summary of a grid, which stands for `grids` boards from that one on.
+    pub fn print_summary(
+        &mut self,
+        label: &Label,
+        summary: &Summary,
+        grids: u64,
+    ) -> io::Result<()> {
+        self.several |= label.is_member;
+        let answer = match self.style.question {
+            Question::List => None,
             Question::Count => {
-                self.total += u128::from(summary.count());
-                self.print_answer(summary.count(), summary)?;
+                self.total += u128::from(summary.count()) * u128::from(grids);
+                Some(summary.count())
             }
             Question::Largest => {
+                let largest = summary.largest.map_or(0, |largest| largest.order as u64);
                 self.total = self.total.max(largest.into());
-                self.print_answer(largest, summary)?;
+                Some(largest)
+            }
+        };
+        if let Some(answer) = answer.filter(|_| !self.style.prints_only_total) {
+            for label in label.and_later(grids) {
+                self.print_answer(&label.to_string(), answer, summary)?;
             }
         }
-        self.flush()?;
-        self.remark_on(summary);
+        let remarks = self.remarks_on(label, summary);
+        let notes = self.remarker.notes_on(label, summary, grids, &remarks);
+        self.print_notes(notes)
+    }
+
+    /// Notes go to stderr, after what they are about.
+    fn print_notes(&mut self, notes: Vec<String>) -> io::Result<()> {
+        if !notes.is_empty() {
+            self.flush()?;
+        }
+        notes.into_iter().for_each(note);
         Ok(())
     }
 
-    fn print_answer(&mut self, answer: u64, summary: &Summary) -> io::Result<()> {
+    fn print_answer(&mut self, name: &str, answer: u64, summary: &Summary) -> io::Result<()> {
         self.start_record()?;
-        let grid = (
-            inert(&self.name),
-            summary.rows,
-            summary.columns,
-            summary.missing,
-        );
-        match (self.format, self.question) {
+        let grid = (inert(name), summary.rows, summary.columns, summary.missing);
+        match (self.style.format, self.style.question) {
             (Format::Text, _) if self.several => {
-                writeln!(self.out, "{answer} {}", printable(&self.name))
+                writeln!(self.out, "{answer} {}", printable(name))
             }
             (Format::Text, _) => writeln!(self.out, "{answer}"),
             (Format::Csv, Question::Largest) => {
@@ -232,9 +282,9 @@ impl Printer {
             }
             (Format::Csv, _) => csv_record(&mut self.out, (grid, answer, "")),
             (Format::Json, _) => {
-                let is_largest = self.question == Question::Largest;
+                let is_largest = self.style.question == Question::Largest;
                 let record = JsonSummary {
-                    file: &self.name,
+                    file: name,
                     rows: summary.rows,
                     columns: summary.columns,
                     missing: summary.missing,
@@ -252,79 +302,89 @@ impl Printer {
 
     /// The count of each order that was counted, 0 included.
     fn by_order(&self, summary: &Summary) -> BTreeMap<usize, u64> {
-        let (least, mut greatest) = self.orders.range().into_inner();
+        let (least, mut greatest) = self.style.orders.range().into_inner();
         if greatest - least >= REPORTED_ORDERS {
             greatest = greatest.min(summary.rows.min(summary.columns) as usize);
         }
-        let counted = (least..=greatest).take_while(|_| self.question != Question::Largest);
+        let counted = (least..=greatest).take_while(|_| self.style.question != Question::Largest);
         counted
             .map(|order| (order, 0))
             .chain(summary.by_order.clone())
             .collect()
     }
 
-    /// Says on stderr what the result leaves out.
-    fn remark_on(&self, summary: &Summary) {
-        let mut remarks = remarks::on_reading(summary, self.orders);
-        if self.format == Format::Text {
+    /// What the result leaves out.
+    fn remarks_on(&self, label: &Label, summary: &Summary) -> Vec<String> {
+        let Style {
+            format,
+            question,
+            orders,
+            rules,
+            prints_only_total,
+            ..
+        } = self.style;
+        let mut remarks = remarks::on_reading(summary, orders);
+        if format == Format::Text && !(prints_only_total && self.several) {
             remarks.extend(remarks::on_result(
                 summary,
-                self.orders,
-                self.question == Question::Largest,
+                orders,
+                question == Question::Largest,
             ));
         }
-        if summary.count() == 0 && io::stderr().is_terminal() {
-            remarks.push(remarks::on_nothing(self.orders, self.rules));
+        if summary.count() == 0 && !label.is_member && *STDERR_IS_TERMINAL {
+            remarks.push(remarks::on_nothing(orders, rules));
         }
-        if !remarks.is_empty() {
-            let Summary { rows, columns, .. } = summary;
-            let remarks = remarks.join("; ");
-            note(format_args!(
-                "{}: {rows} × {columns} cells (rows × columns); {remarks}",
-                self.name
-            ));
-        }
+        remarks
     }
 
-    pub fn print_error(&mut self, error: &str) -> io::Result<()> {
+    pub fn print_error(&mut self, label: &Label, error: &str) -> io::Result<()> {
+        self.several |= label.is_member;
         self.failed = true;
-        self.flush()?;
-        note(format_args!("{}: {error}", self.name));
-        match self.format {
-            Format::Json if self.several => json_line(
-                &mut self.out,
-                &JsonError {
-                    file: &self.name,
-                    error,
-                },
-            ),
-            Format::Csv if self.several && self.question != Question::List => {
+        let name = label.to_string();
+        let notes = Vec::from_iter(
+            self.remarker
+                .end_run()
+                .into_iter()
+                .chain([format!("{name}: {error}")]),
+        );
+        self.print_notes(notes)?;
+        match self.style.format {
+            _ if !self.several || self.style.prints_only_total => Ok(()),
+            Format::Json => json_line(&mut self.out, &JsonError { file: &name, error }),
+            Format::Csv if self.style.question != Question::List => {
                 self.start_record()?;
-                let gaps = vec![""; self.question.csv_header().len() - 2];
-                csv_record(&mut self.out, (inert(&self.name), gaps, inert(error)))
+                let gaps = vec![""; self.style.question.csv_header().len() - 2];
+                csv_record(&mut self.out, (inert(&name), gaps, inert(error)))
             }
             _ => Ok(()),
         }
     }
 
     pub fn finish(mut self, expected: Option<u128>) -> anyhow::Result<Status> {
-        if self.failed && !self.several {
+        let notes = std::mem::take(&mut self.remarker).finish();
+        self.print_notes(notes)?;
+        // A total that leaves a grid out is never printed.
+        if self.failed && (!self.several || self.style.prints_only_total) {
             return Ok(Status::Error);
         }
-        if self.format == Format::Csv {
-            self.start_record()?;
-        } else if self.format == Format::Text
-            && self.several
-            && !self.failed
-            && self.question != Question::List
-        {
-            writeln!(self.out, "{} total", self.total)?;
+        let total = self.total;
+        match (self.style.format, self.style.prints_only_total) {
+            (Format::Text, true) => writeln!(self.out, "{total}")?,
+            (Format::Csv, true) => writeln!(self.out, "total\n{total}")?,
+            (Format::Json, true) => json_line(&mut self.out, &JsonTotal { total })?,
+            (Format::Csv, false) => self.start_record()?,
+            (Format::Text, false)
+                if self.several && !self.failed && self.style.question != Question::List =>
+            {
+                writeln!(self.out, "{total} total")?
+            }
+            _ => {}
         }
         self.out.finish()?;
         Ok(if self.failed {
             Status::Error
         } else {
-            options::expect(expected, self.total)
+            options::expect(expected, total)
         })
     }
 }

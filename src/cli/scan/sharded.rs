@@ -1,103 +1,31 @@
-//! A scan in shards: what each one stores, and how the stored parts are joined.
+//! A scan in shards: running one, and joining what they all stored.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::path::Path;
-use std::time::UNIX_EPOCH;
+use std::io;
 
-use anyhow::{Context, ensure};
-use loshu::scan::{Detail, Match, Orders, Position, Summary};
-use loshu::{Rules, Scan, Shard, Square};
-use serde::{Deserialize, Serialize};
+use anyhow::Context;
+use loshu::scan::{Detail, Event, Match, Position, Summary};
+use loshu::square::Line;
+use loshu::{Scan, Shard, Square};
 
 use super::Args;
-use super::printer::{Printer, Question};
+use super::printer::{Printer, Question, Style};
+use super::report::{Fingerprint, Job, Record, Step, StoredSteps};
+use crate::cli::inputs::{self, Label};
 use crate::cli::options::Format;
 use crate::cli::output::Output;
 use crate::cli::shard::{Reports, Writer};
-use crate::cli::{Status, hints, note, render};
+use crate::cli::{Status, hints, note};
 
 /// Raised whenever an input would be dealt out differently.
 const NUMBERING: u32 = 2;
 
-#[derive(Serialize, Deserialize)]
-struct Job {
-    command: String,
-    numbering: u32,
-    question: Question,
-    orders: String,
-    rules: Rules,
-    limit: Option<u64>,
-    reading: String,
-    inputs: Vec<Fingerprint>,
-}
-
-/// Tells versions of a file apart without reading it, which is each shard's own work.
-#[derive(Default, Serialize, Deserialize)]
-struct Fingerprint {
-    file: String,
-    bytes: u64,
-    modified_nanoseconds: u64,
-    /// Of the first and the last 4 KiB.
-    crc32: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Outcome {
-    Summary(Box<Summary>),
-    /// The limit was reached in this input or before it.
-    Stopped,
-    Error(String),
-}
-
-/// `part` is the input's number. The position counts from the shard's first row.
-#[derive(Serialize, Deserialize)]
-struct Record<Cells> {
-    part: u64,
-    row: u64,
-    column: u64,
-    cells: Cells,
-}
-
-impl Fingerprint {
-    fn of(path: &Path) -> anyhow::Result<Self> {
-        const SAMPLE: u64 = 4096;
-        let file = render::file_name(path);
-        let is_stream = path == "-"
-            || path
-                .metadata()
-                .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
-        ensure!(
-            !is_stream,
-            "--shard needs files that every shard can open, and {file} is a stream"
-        );
-        let read = || -> io::Result<Self> {
-            let (mut input, mut sample, mut crc) =
-                (File::open(path)?, Vec::new(), flate2::Crc::new());
-            let metadata = input.metadata()?;
-            for start in [0, metadata.len().saturating_sub(SAMPLE)] {
-                input.seek(io::SeekFrom::Start(start))?;
-                input.by_ref().take(SAMPLE).read_to_end(&mut sample)?;
-            }
-            crc.update(&sample);
-            let modified = metadata
-                .modified()?
-                .duration_since(UNIX_EPOCH)
-                .unwrap_or_default();
-            Ok(Self {
-                bytes: metadata.len(),
-                modified_nanoseconds: modified.as_nanos() as u64,
-                crc32: crc.sum(),
-                ..Self::default()
-            })
-        };
-        // The scan itself reports a file that cannot be read.
-        Ok(Self {
-            file,
-            ..read().unwrap_or_default()
-        })
-    }
+/// Stores the events of one shard.
+struct Recorder {
+    writer: Writer,
+    /// The grid that the last record was about, unless that is finished.
+    grid: Option<Label>,
+    /// No shard needs more matches than the whole job's limit.
+    room: u64,
 }
 
 pub(super) fn run(
@@ -119,50 +47,81 @@ pub(super) fn run(
             .iter()
             .map(|path| Fingerprint::of(path))
             .collect::<anyhow::Result<_>>()?,
+        is_joined: args.reading.join,
+        prints_only_total: args.total,
     };
-    let (mut writer, mut outcomes, mut status) = (
-        Writer::new(out, shard, args.limit),
-        Vec::new(),
-        Status::Success,
-    );
-    for (turn, path) in args.files.iter().enumerate() {
-        let outcome = if writer.is_full() {
-            Ok(None)
-        } else {
-            args.ask(scan.shard(shard, turn), path, Detail::Cells, |batch| {
-                for Match {
-                    position: Position { row, column, .. },
-                    square,
-                    ..
-                } in batch.iter()
-                {
-                    writer.record(&Record {
-                        part: turn as u64,
-                        row,
-                        column,
-                        cells: square.map(Square::cells),
-                    })?;
-                }
-                Ok(writer.is_full())
-            })?
+    let (names, inputs) = inputs::open(&args.files, &args.reading)?;
+    let mut recorder = Recorder {
+        writer: Writer::new(out, shard, None),
+        grid: None,
+        room: args.limit.unwrap_or(u64::MAX),
+    };
+    let mut status = Status::Success;
+    let mut has_several = names.count() > 1;
+    args.ask(scan.shard(shard, 0), inputs, Detail::Cells, |event| {
+        let (Event::Matches(name, _) | Event::Done { name, .. } | Event::Failed(name, _)) = event
+        else {
+            return Ok(false);
         };
-        outcomes.push(match outcome {
-            Ok(summary) => summary
-                .map(Box::new)
-                .map_or(Outcome::Stopped, Outcome::Summary),
-            Err(error) => {
-                let message = hints::explain(&error);
-                note(format_args!("{}: {message}", job.inputs[turn].file));
-                status = Status::Error;
-                Outcome::Error(message)
-            }
-        });
-    }
+        let label = names.label(name);
+        has_several |= label.is_member;
+        if let Event::Failed(_, error) = &event {
+            note(format_args!("{label}: {}", hints::explain(error)));
+            status = Status::Error;
+        }
+        if status == Status::Success || has_several {
+            recorder.record(name.part, label, event)?;
+        }
+        Ok(recorder.room == 0)
+    })?;
     // As without shards, a lone bad input leaves no output.
-    if status == Status::Success || args.files.len() > 1 {
-        writer.finish(&job, &outcomes)?;
+    if status == Status::Success || has_several {
+        recorder.writer.finish(&job, &())?;
     }
     Ok(status)
+}
+
+impl Recorder {
+    fn record(&mut self, part: u64, label: Label, event: Event<'_>) -> io::Result<()> {
+        let mut write = |step: Step<Option<&[i64]>>| self.writer.record(&Record { part, step });
+
+        if self.grid.take().as_ref() != Some(&label) {
+            write(Step::Grid(label.clone()))?;
+        }
+        match event {
+            Event::Matches(_, batch) => {
+                for found in batch
+                    .iter()
+                    .take(usize::try_from(self.room).unwrap_or(usize::MAX))
+                {
+                    let Position { row, column, .. } = found.position;
+                    write(Step::Match {
+                        row,
+                        column,
+                        cells: found.square.map(Square::cells),
+                    })?;
+                    self.room -= 1;
+                }
+                self.grid = Some(label);
+                Ok(())
+            }
+            Event::Done { summary, grids, .. } => write(Step::Done {
+                summary: summary.clone().into(),
+                grids,
+            }),
+            Event::Failed(_, error) => write(Step::Failed(hints::explain(&error))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Prints the steps of all the shards as one scan would have.
+struct Merger {
+    printer: Printer,
+    question: Question,
+    label: Label,
+    /// What the grid has come to in the shards so far, and for how many boards that stands.
+    so_far: Option<(Summary, u64)>,
 }
 
 pub fn merge(
@@ -172,61 +131,94 @@ pub fn merge(
     expected: Option<u128>,
 ) -> anyhow::Result<Status> {
     let job: Job = reports.job()?;
-    let shards = reports.results::<Vec<Outcome>>()?;
-    let mut printer = Printer::new(
-        out,
+    let stored = StoredSteps::new(reports, &job)?;
+    let style = Style {
         format,
-        job.question,
-        job.orders.parse::<Orders>()?,
-        job.rules,
-        job.inputs.len(),
-    );
-    let limit = job.limit.map_or(u128::MAX, u128::from);
-    let is_full = |printer: &Printer| job.question == Question::List && printer.listed() == limit;
-    'inputs: for (turn, input) in job.inputs.iter().enumerate() {
-        printer.start_input(&input.file)?;
-        let mut whole = Summary::default();
-        for (index, outcomes) in shards.iter().enumerate() {
-            for record in reports.records::<Record<Vec<i64>>>(turn as u64, index) {
-                if is_full(&printer) {
-                    break;
-                }
-                let Record {
-                    row, column, cells, ..
-                } = record?;
-                let square = Square::new(&cells).context("a stored match is not square")?;
-                let position = whole.place(Position {
-                    order: square.order(),
-                    row,
-                    column,
-                });
-                printer.print_match(Match {
-                    position,
-                    sum: square.sum(loshu::square::Line::Row(0)),
-                    square: Some(square),
-                })?;
-            }
-            if is_full(&printer) {
-                break 'inputs;
-            }
-            match outcomes.get(turn) {
-                Some(Outcome::Summary(summary)) => whole.append(Summary::clone(summary)),
-                Some(Outcome::Error(error)) => {
-                    printer.print_error(error)?;
-                    continue 'inputs;
-                }
-                Some(Outcome::Stopped) | None => {
-                    anyhow::bail!(
-                        "the report of shard {index} has no result for {}",
-                        input.file
-                    )
-                }
+        question: job.question,
+        orders: job.orders.parse()?,
+        rules: job.rules,
+        limit: job.limit,
+        prints_only_total: job.prints_only_total,
+    };
+    let inputs = if job.is_joined { 1 } else { job.inputs.len() };
+    let mut merger = Merger {
+        printer: Printer::new(out, style, inputs),
+        question: job.question,
+        label: Label::default(),
+        so_far: None,
+    };
+    for shares in stored.parts().chunk_by(|a, b| a.0 == b.0) {
+        for &(part, shard) in shares {
+            // One scan would not have read on past a fault.
+            if !merger.take_share(stored.steps(part, shard))? {
+                break;
             }
         }
-        if job.question == Question::Largest {
-            whole.keep_largest();
-        }
-        printer.print_summary(&whole)?;
+        merger.finish_grid()?;
     }
-    printer.finish(expected)
+    merger.printer.finish(expected)
+}
+
+impl Merger {
+    /// Takes one shard's steps of a part. Returns whether the next shard's are wanted.
+    fn take_share(
+        &mut self,
+        steps: impl Iterator<Item = anyhow::Result<Step<Vec<i64>>>>,
+    ) -> anyhow::Result<bool> {
+        let mut has_failed = false;
+        for (index, step) in steps.enumerate() {
+            if self.printer.is_full() {
+                self.so_far = None;
+                return Ok(false);
+            }
+            match step? {
+                // A grid that is split goes on from the last shard.
+                Step::Grid(label) if index == 0 && self.so_far.is_some() && label == self.label => {
+                }
+                Step::Grid(label) => {
+                    self.finish_grid()?;
+                    self.label = label;
+                }
+                Step::Match { row, column, cells } => {
+                    let square = Square::new(&cells).context("a stored match is not square")?;
+                    let position = Position {
+                        order: square.order(),
+                        row,
+                        column,
+                    };
+                    let position = self
+                        .so_far
+                        .as_ref()
+                        .map_or(position, |(above, _)| above.place(position));
+                    let found = Match {
+                        position,
+                        sum: square.sum(Line::Row(0)),
+                        square: Some(square),
+                    };
+                    self.printer.print_matches(&self.label, [found])?;
+                }
+                Step::Done { summary, grids } => self
+                    .so_far
+                    .get_or_insert((Summary::default(), grids))
+                    .0
+                    .append(*summary),
+                Step::Failed(error) => {
+                    self.so_far = None;
+                    self.printer.print_error(&self.label, &error)?;
+                    has_failed = true;
+                }
+            }
+        }
+        Ok(!has_failed)
+    }
+
+    fn finish_grid(&mut self) -> io::Result<()> {
+        let Some((mut summary, grids)) = self.so_far.take() else {
+            return Ok(());
+        };
+        if self.question == Question::Largest {
+            summary.keep_largest();
+        }
+        self.printer.print_summary(&self.label, &summary, grids)
+    }
 }

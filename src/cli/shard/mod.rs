@@ -1,6 +1,6 @@
 //! Shards of a job: which one this process is, and the reports that they leave.
 //!
-//! A report is JSON, one object a line: the records of a listing, if there are any, and then one line
+//! A report is JSON, one object a line: any records, and then one line
 //! that describes the job, holds the result and counts the records. A report cut short lacks that line.
 
 mod read;
@@ -18,7 +18,8 @@ pub use write::Writer;
 
 use super::output::Output;
 
-const FORMAT_VERSION: u32 = 1;
+/// Every earlier version is read too.
+const FORMAT_VERSION: u32 = 2;
 
 /// The rank and the size that launchers set. Slurm's come last, as `mpirun` may run within a step.
 const RANK_VARIABLES: [(&str, &str); 3] = [

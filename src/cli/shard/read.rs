@@ -16,7 +16,8 @@ use serde_json::value::RawValue;
 use tempfile::NamedTempFile;
 
 use super::{Closing, FORMAT_VERSION};
-use crate::cli::render::{file_name, printable};
+use crate::cli::render::printable;
+use loshu::grid::file_name;
 
 /// The longest line of a report: room for a listed square of order 3,000.
 const LINE_LIMIT: u64 = 256 << 20;
@@ -75,6 +76,10 @@ impl Reports {
             progress,
             _spools: spools,
         })
+    }
+
+    pub fn format_version(&self) -> u32 {
+        self.shards[0].closing.format_version
     }
 
     pub fn job<Job: DeserializeOwned>(&self) -> anyhow::Result<Job> {
@@ -179,8 +184,8 @@ fn index(name: &str, path: &Path, reports: &mut Vec<Report>) -> anyhow::Result<(
             let Versioned { format_version } =
                 serde_json::from_slice(&line).map_err(|_| cut_short())?;
             ensure!(
-                format_version == FORMAT_VERSION,
-                "the report has format version {format_version}, and this loshu reads {FORMAT_VERSION}; upgrade it"
+                (1..=FORMAT_VERSION).contains(&format_version),
+                "the report has format version {format_version}, and this loshu reads up to {FORMAT_VERSION}; upgrade it"
             );
             let closing: Closing<_, _> = serde_json::from_slice(&line).map_err(|_| cut_short())?;
             ensure!(
@@ -221,7 +226,7 @@ fn ensure_same_job(first: &Report, other: &Report) -> anyhow::Result<()> {
     } else if a.job.get() != b.job.get() {
         let (a, b): (BTreeMap<String, Value>, BTreeMap<String, Value>) =
             (first.parse(&a.job)?, other.parse(&b.job)?);
-        let keys = ["command"]
+        let keys = ["command", "numbering"]
             .into_iter()
             .chain(a.keys().chain(b.keys()).map(String::as_str));
         match keys.into_iter().find(|&key| a.get(key) != b.get(key)) {

@@ -37,7 +37,9 @@ pub(super) struct Guard(&'static Slot);
 impl Guard {
     pub fn new(map: &[u8]) -> Option<Self> {
         PREVIOUS.get_or_init(install);
-        let start = map.as_ptr() as usize;
+        // A map of part of a file begins at the page before its first byte.
+        let lead = map.as_ptr() as usize % rustix::param::page_size();
+        let start = map.as_ptr() as usize - lead;
         let claim = |slot: &&Slot| {
             slot.start
                 .compare_exchange(0, start, SeqCst, SeqCst)
@@ -45,7 +47,7 @@ impl Guard {
         };
         let slot = SLOTS.iter().find(claim)?;
         slot.has_faulted.store(false, SeqCst);
-        slot.length.store(map.len(), SeqCst);
+        slot.length.store(lead + map.len(), SeqCst);
         Some(Self(slot))
     }
 

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapOptions};
 
 /// Pages are released in units of this for each thread, since each release interrupts every core.
 const RELEASE_UNIT: usize = 4 << 20;
@@ -25,10 +25,11 @@ pub(in crate::grid) struct Map {
 }
 
 impl Map {
-    /// Maps the file, unless the system refuses, as it does under `ulimit -v`.
-    pub fn new(file: &File) -> Option<Self> {
+    /// Maps a range of the file, unless the system refuses, as it does under `ulimit -v`.
+    pub fn new(file: &File, range: Range<u64>) -> Option<Self> {
+        let length = usize::try_from(range.end - range.start).ok()?;
         // SAFETY: see the module's comment.
-        let map = unsafe { Mmap::map(file) }.ok()?;
+        let map = unsafe { MmapOptions::new().offset(range.start).len(length).map(file) }.ok()?;
         #[cfg(unix)]
         drop(map.advise(memmap2::Advice::Sequential));
         // A cold file is then read in huge pages, which takes far fewer faults.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::grid::error::{GridError, Limit};
 
-pub(super) type Reader<'a> = Box<dyn Read + Send + 'a>;
+pub(in crate::grid) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// The error with which a pipe says that it has nothing yet. Decoders pass it on, and can resume.
 #[derive(Debug, thiserror::Error)]
@@ -34,12 +34,18 @@ pub(in crate::grid) enum Fill {
 
 impl<'a> Stream<'a> {
     pub fn new(reader: impl Read + Send + 'a) -> Self {
-        let consumed = Arc::default();
+        let count = Arc::default();
+        let counted = Counted {
+            reader,
+            count: Arc::clone(&count),
+        };
+        Self::counted_by(Box::new(counted), count)
+    }
+
+    /// A stream whose reader itself adds to `consumed`.
+    pub(super) fn counted_by(reader: Reader<'a>, consumed: Arc<AtomicU64>) -> Self {
         Self {
-            reader: Box::new(Counted {
-                reader,
-                count: Arc::clone(&consumed),
-            }),
+            reader,
             window: Vec::new(),
             has_ended: false,
             consumed,
@@ -54,12 +60,7 @@ impl<'a> Stream<'a> {
         // A terminal would wait for a second Ctrl-D.
         let unread = if self.has_ended { 0 } else { u64::MAX };
         let encoded = Cursor::new(self.window).chain(self.reader.take(unread));
-        Ok(Self {
-            reader: decoder(Box::new(encoded))?,
-            window: Vec::new(),
-            has_ended: false,
-            consumed: self.consumed,
-        })
+        Ok(Self::counted_by(decoder(Box::new(encoded))?, self.consumed))
     }
 
     pub fn consumed(&self) -> u64 {
@@ -112,9 +113,9 @@ fn reserve(buffer: &mut Vec<u8>, more: usize) -> Result<(), Limit> {
         .map_err(|_| Limit::LineMemory { bytes })
 }
 
-struct Counted<R> {
-    reader: R,
-    count: Arc<AtomicU64>,
+pub(super) struct Counted<R> {
+    pub reader: R,
+    pub count: Arc<AtomicU64>,
 }
 
 impl<R: Read> Read for Counted<R> {

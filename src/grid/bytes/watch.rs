@@ -7,7 +7,7 @@ use crate::grid::error::GridError;
 
 pub(super) struct Watch {
     pub file: File,
-    length: u64,
+    pub length: u64,
     modified: Option<SystemTime>,
 }
 

@@ -25,6 +25,11 @@ impl<'a> Band<'a> {
         }
     }
 
+    /// The cells without the overlap.
+    pub fn own_cells(self) -> Cells<'a> {
+        self.cells.crop(0..self.tops, 0..self.lefts)
+    }
+
     /// The part that owns `tops` and `lefts`, with the overlap for windows of up to `side` cells a side.
     pub fn part(self, tops: Range<usize>, lefts: Range<usize>, side: usize) -> Self {
         let tops = tops.start..tops.end.min(self.tops);

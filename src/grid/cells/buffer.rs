@@ -162,22 +162,66 @@ impl CellBuffer {
         Ok(())
     }
 
-    /// Appends all of `other`, which may be widened on the way.
-    pub fn append(&mut self, other: &mut Self) -> Result<(), GridError> {
-        if self.len > 0 && self.kind != other.kind {
-            self.widen(other.kind)?;
-            other.widen(self.kind)?;
+    /// Appends the cells, row by row.
+    pub fn append(&mut self, cells: Cells<'_>) -> Result<(), GridError> {
+        if self.len == 0 {
+            self.kind = cells.kind();
+        } else if self.kind != cells.kind() {
+            self.widen(cells.kind())?;
         }
-        if self.flagged || other.flagged {
+        if cells.missing().is_some() {
             self.flag()?;
-            other.flag()?;
         }
-        with_type!(other.kind, T => {
-            let spare = self.spare::<T>(other.len)?;
-            spare.cells.copy_from_slice(&bytemuck::cast_slice(other.cells.bytes())[..other.len]);
-            spare.missing.copy_from_slice(&other.missing.bytes()[..spare.missing.len()]);
+        let count = cells.rows * cells.columns;
+        with_type!(self.kind, T => {
+            let spare = self.spare::<T>(count)?;
+            cells.copy_to(spare.cells);
+            match cells.missing() {
+                Some(flags) => flags.copy_to(spare.missing),
+                None => spare.missing.fill(0),
+            }
         });
-        self.commit(other.len);
+        self.commit(count);
+        Ok(())
+    }
+
+    /// Appends a cell of `dense` for each true in `present`, and a missing cell for each false.
+    #[cfg(any(feature = "arrow", feature = "parquet"))]
+    pub(in crate::grid) fn append_with_gaps(
+        &mut self,
+        dense: &Self,
+        present: &[bool],
+    ) -> Result<(), GridError> {
+        let first = self.len;
+        self.append(dense.rows(1))?;
+        self.flag()?;
+        let end = first + present.len();
+        with_type!(self.kind, T => {
+            let cells = &mut self.cells.reserve::<T>(end, self.len)?[first..end];
+            let flags = &mut self.missing.reserve::<u8>(end, self.len)?[first..end];
+            // From the back, so that no cell is overwritten before it has moved.
+            let mut from = dense.len;
+            for (to, &is_present) in present.iter().enumerate().rev() {
+                from -= usize::from(is_present);
+                (cells[to], flags[to]) = if is_present { (cells[from], flags[from]) } else { (0, 1) };
+            }
+        });
+        self.len = end;
+        Ok(())
+    }
+
+    /// Makes some columns missing in every row of `width` cells. They must hold 0.
+    #[cfg(feature = "tiff")]
+    pub(in crate::grid) fn blank_out_columns(
+        &mut self,
+        width: usize,
+        columns: std::ops::Range<usize>,
+    ) -> Result<(), GridError> {
+        self.flag()?;
+        let flags = &mut self.missing.reserve::<u8>(self.len, self.len)?[..self.len];
+        for row in flags.chunks_exact_mut(width) {
+            row[columns.clone()].fill(1);
+        }
         Ok(())
     }
 

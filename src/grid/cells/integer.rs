@@ -19,6 +19,8 @@ mod sealed {
         const KIND: Kind;
         fn widen(self) -> i64;
         fn narrow(value: i64) -> Option<Self>;
+        /// The low bits of `value`.
+        fn truncate(value: i64) -> Self;
     }
 }
 pub(in crate::grid) use sealed::{Kind, Stored};
@@ -46,6 +48,10 @@ macro_rules! implement {
             #[inline(always)]
             fn narrow(value: i64) -> Option<Self> {
                 value.try_into().ok()
+            }
+            #[inline(always)]
+            fn truncate(value: i64) -> Self {
+                value as Self
             }
         }
     )*};

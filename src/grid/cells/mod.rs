@@ -4,6 +4,7 @@ mod band;
 mod buffer;
 mod integer;
 mod pages;
+mod transpose;
 mod view;
 
 pub(crate) use band::Band;
@@ -11,6 +12,8 @@ pub(crate) use buffer::CellBuffer;
 pub(super) use buffer::Spare;
 pub use integer::Integer;
 pub(crate) use integer::Lane;
-pub(super) use integer::{Kind, with_type};
+pub(super) use integer::{Kind, Stored, with_type};
 pub(crate) use pages::Pages;
+#[cfg(any(feature = "arrow", feature = "parquet"))]
+pub(super) use pages::can_spare;
 pub(crate) use view::Cells;

@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::integer::{Integer, Kind, Lane, Stored, with_type};
 use super::pages::Pages;
+use super::transpose::Matrix;
 use crate::grid::error::GridError;
 
 /// A rectangle of cells. A missing cell is stored as 0, and flagged.
@@ -39,11 +40,6 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// The whole rows in a slice.
-    pub fn of<T: Integer>(cells: &'a [T], width: usize) -> Self {
-        Self::new(T::KIND, bytemuck::cast_slice(cells), None, width)
-    }
-
     /// The part of `rows` and `columns` that lies inside the grid.
     pub fn crop(self, rows: Range<usize>, columns: Range<usize>) -> Self {
         let first = rows.start * self.stride + columns.start;
@@ -66,7 +62,7 @@ impl<'a> Cells<'a> {
     }
 
     #[inline(always)]
-    fn cells<T: Pod>(&self) -> &'a [T] {
+    pub(in crate::grid) fn cells<T: Pod>(&self) -> &'a [T] {
         bytemuck::cast_slice(self.bytes)
     }
 
@@ -102,26 +98,54 @@ impl<'a> Cells<'a> {
     }
 
     /// A copy in `pages` with rows and columns exchanged.
-    pub fn transposed<'p>(&self, pages: &'p mut Pages) -> Result<Cells<'p>, GridError> {
-        fn transpose<T: Copy>(grid: &Cells<'_>, from: &[T], to: &mut [T]) {
-            for (column, line) in to.chunks_exact_mut(grid.rows).enumerate() {
-                line.iter_mut()
-                    .zip(from[column..].iter().step_by(grid.stride))
-                    .for_each(|(to, from)| *to = *from);
+    pub fn transposed<'p>(
+        &self,
+        level: Level,
+        pages: &'p mut Pages,
+    ) -> Result<Cells<'p>, GridError> {
+        let count = self.rows * self.columns;
+        let size = self.cell_size();
+        let memory = &mut pages.reserve::<u8>(count * (size + 1), 0)?[..count * (size + 1)];
+        let (bytes, flags) = memory.split_at_mut(count * size);
+        let matrix = Matrix {
+            rows: self.rows,
+            columns: self.columns,
+            stride: self.stride,
+        };
+        match size {
+            1 => matrix.transpose_bytes(level, self.bytes, bytes),
+            _ => {
+                with_type!(self.kind, T => matrix.transpose::<T>(self.cells(), bytemuck::cast_slice_mut(bytes)))
             }
         }
-        let (count, size) = (self.rows * self.columns, self.cell_size());
-        let (bytes, flags) = pages.reserve::<u8>(count * (size + 1), 0)?[..count * (size + 1)]
-            .split_at_mut(count * size);
-        with_type!(self.kind, T => transpose::<T>(self, self.cells(), bytemuck::cast_slice_mut(bytes)));
-        self.missing
-            .inspect(|missing| transpose(self, missing, flags));
+        if let Some(missing) = self.missing {
+            matrix.transpose_bytes(level, missing, flags);
+        }
         Ok(Cells::new(
             self.kind,
             bytes,
             self.missing.map(|_| &*flags),
             self.rows,
         ))
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Writes every cell, row by row, as a type that holds them all.
+    pub(super) fn copy_to<Wide: Integer>(&self, mut out: &mut [Wide]) {
+        for span in self.spans() {
+            let to;
+            (to, out) = out.split_at_mut(span.len());
+            if Wide::KIND == self.kind {
+                to.copy_from_slice(&self.cells()[span]);
+                continue;
+            }
+            with_type!(self.kind, T => for (to, cell) in to.iter_mut().zip(&self.cells::<T>()[span]) {
+                *to = Wide::truncate(cell.widen());
+            });
+        }
     }
 
     /// Writes the low bits of every cell, row by row.

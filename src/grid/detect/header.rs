@@ -96,13 +96,13 @@ impl<'t, 's> Header<'t, 's> {
 
     /// Whether the column is called what an index often is.
     pub fn names_an_index(self, column: usize) -> bool {
-        let is_name = |name: &str| {
-            self.record
-                .text(column)
-                .eq_ignore_ascii_case(name.as_bytes())
-        };
-        !self.is_short && INDEX_NAMES.into_iter().any(is_name)
+        !self.is_short && is_index_name(self.record.text(column))
     }
+}
+
+pub(in crate::grid) fn is_index_name(name: &[u8]) -> bool {
+    let is_name = |known: &str| name.eq_ignore_ascii_case(known.as_bytes());
+    INDEX_NAMES.into_iter().any(is_name)
 }
 
 /// How many leading fields are empty or pandas' `Unnamed: 0`, if all the others are filled.
@@ -126,26 +126,25 @@ pub(in crate::grid) fn refuse_coordinates(table: &Table<'_>) -> Result<(), GridE
     };
     let record = header.record;
     let first = unnamed_columns(record);
-    let is = |index: usize, name: &str| {
-        record
-            .text(first + index)
-            .eq_ignore_ascii_case(name.as_bytes())
-    };
-    let names_coordinates = record.trimmed().len() == first + 3
-        && COORDINATE_NAMES
-            .iter()
-            .any(|[a, b]| (is(0, a) && is(1, b)) || (is(0, b) && is(1, a)));
-    if !names_coordinates {
+    if record.trimmed().len() != first + 3 {
         return Ok(());
     }
-    // `x,y,z` may also name the columns of a grid. Coordinates mostly change one at a time.
+    let names = [0, 1, 2].map(|index| record.text(first + index));
     let first = first + usize::from(header.is_short);
     let places: Vec<_> = table.column(first).zip(table.column(first + 1)).collect();
-    let is_step = |pair: &&[(Token, Token)]| (pair[0].0 == pair[1].0) != (pair[0].1 == pair[1].1);
-    let steps = places.windows(2).filter(is_step).count();
-    let walks_a_grid = places.len() > 3 && 2 * steps >= places.len();
-    if is(2, "value") || is(2, "val") || walks_a_grid {
+    if are_coordinates(names.each_ref().map(|name| &name[..]), &places) {
         return Err(Problem::Coordinates.on_line(record.line.number));
     }
     Ok(())
+}
+
+/// Whether three columns are two coordinates and a value. `places` are the first rows of the first two.
+pub(in crate::grid) fn are_coordinates<T: PartialEq>(names: [&[u8]; 3], places: &[(T, T)]) -> bool {
+    let is = |index: usize, name: &str| names[index].eq_ignore_ascii_case(name.as_bytes());
+    let is_pair = |[a, b]: &[&str; 2]| (is(0, a) && is(1, b)) || (is(0, b) && is(1, a));
+    // `x,y,z` may also name the columns of a grid. Coordinates mostly change one at a time.
+    let is_step = |pair: &&[(T, T)]| (pair[0].0 == pair[1].0) != (pair[0].1 == pair[1].1);
+    let steps = places.windows(2).filter(is_step).count();
+    let walks_a_grid = places.len() > 3 && 2 * steps >= places.len();
+    COORDINATE_NAMES.iter().any(is_pair) && (is(2, "value") || is(2, "val") || walks_a_grid)
 }

@@ -23,6 +23,8 @@ mod words;
 
 pub(super) use digits::find_digit_strings;
 pub(super) use header::refuse_coordinates;
+#[cfg(any(feature = "arrow", feature = "parquet"))]
+pub(super) use header::{are_coordinates, is_index_name};
 pub(super) use numbering::drop_numbering;
 pub(super) use probe::{HEAD_BYTES, Probe};
 pub(crate) use runs::{LEAST_RUN, may_be_numbering};

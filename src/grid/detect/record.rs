@@ -30,17 +30,16 @@ pub(super) struct Record<'s> {
 /// Splits lines by one dialect, whose labels are the fields to skip.
 pub(super) struct Splitter<'d> {
     dialect: &'d Dialect,
-    reader: csv::Reader<Cursor<Vec<u8>>>,
+    /// Takes as long to build as a small file takes to scan, so it waits for the first quote.
+    reader: Option<csv::Reader<Cursor<Vec<u8>>>>,
 }
 
 impl<'d> Splitter<'d> {
     pub fn new(dialect: &'d Dialect) -> Self {
-        let reader = csv::ReaderBuilder::new()
-            .delimiter(dialect.separator.byte().unwrap_or(b' '))
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(Cursor::default());
-        Self { dialect, reader }
+        Self {
+            dialect,
+            reader: None,
+        }
     }
 
     /// `input` reaches the end of the line, if that is known.
@@ -79,12 +78,23 @@ impl<'d> Splitter<'d> {
 
     /// Each line is read on its own, so that a quote that is not closed cannot swallow the next.
     fn fields(&mut self, line: &[u8]) -> ByteRecord {
-        let mut fields = ByteRecord::new();
-        *self.reader.get_mut().get_mut() = self.unpadded(line);
-        let rewound = self
-            .reader
-            .seek_raw(SeekFrom::Start(0), csv::Position::new());
-        let read = rewound.and_then(|()| self.reader.read_byte_record(&mut fields));
+        let text = self.unpadded(line);
+        let delimiter = self.dialect.separator.byte().unwrap_or(b' ');
+        let mut fields = ByteRecord::with_capacity(text.len(), text.len() / 2);
+        if !text.is_empty() && !text.contains(&b'"') {
+            fields.extend(text.split(|&byte| byte == delimiter));
+            return fields;
+        }
+        let reader = self.reader.get_or_insert_with(|| {
+            csv::ReaderBuilder::new()
+                .delimiter(delimiter)
+                .has_headers(false)
+                .flexible(true)
+                .from_reader(Cursor::default())
+        });
+        *reader.get_mut().get_mut() = text;
+        let rewound = reader.seek_raw(SeekFrom::Start(0), csv::Position::new());
+        let read = rewound.and_then(|()| reader.read_byte_record(&mut fields));
         read.expect("a flexible reader of memory cannot fail");
         fields
     }

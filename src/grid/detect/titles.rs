@@ -9,10 +9,12 @@
 //! | `Run 7` | title | It has another length, and is not mostly numbers |
 //! | `Year,2026,` | title | A spreadsheet pads a title like this |
 //! | `x,x,x` or `x,4,x` | row | `x` may mark a missing cell |
+//! | `4;9;2` | row | It is cells, though with another separator |
 //! | `4,9` or `4,9,x,2` | row | It is mostly numbers, so it may be mistyped |
 
 use super::record::Record;
 use super::token::{Token, are_alike, count};
+use crate::grid::missing::NoData;
 use crate::grid::text::is_rule;
 
 /// A shorter word before numbers is more likely a slip or a marker than a title.
@@ -38,7 +40,12 @@ impl Form {
 
     /// `above` is the line before the record.
     pub fn could_be_row(self, record: &Record<'_>, above: Option<&Record<'_>>) -> bool {
-        if record.is_void || self.is_decoration(record, above) {
+        if !record.is_rule
+            && !self.is_length_of(record)
+            && has_other_separator(record, self.width())
+        {
+            true
+        } else if record.is_void || self.is_decoration(record, above) {
             false
         } else if self.is_length_of(record) {
             self.could_be_cells(record)
@@ -112,6 +119,24 @@ impl Form {
         };
         has_longer_label || is_mostly_values(tokens, width)
     }
+}
+
+/// Whether the line is cells and nothing else, as `| 4 | 9 | 2 |` is above rows with commas.
+fn has_other_separator(record: &Record<'_>, width: usize) -> bool {
+    let fields = record
+        .line
+        .text
+        .split(|byte| b",;|\t ".contains(byte))
+        .filter(|field| !field.is_empty());
+    let mut tokens: Vec<_> = fields
+        .map(|field| Token::of(field, &NoData::default()))
+        .collect();
+    if record.line.is_cut {
+        tokens.pop();
+    }
+    tokens.len() > 1
+        && tokens.iter().all(|token| token.is_value())
+        && is_mostly_values(&tokens, width)
 }
 
 /// Whether most of the filled tokens are values, and they make at least half a row of `width`.

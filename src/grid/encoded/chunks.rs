@@ -11,6 +11,7 @@ use crate::grid::bytes::{Bytes, Fill, Store, Stream};
 use crate::grid::error::{GridError, Invalid, Problem};
 use crate::grid::fault::Fault;
 use crate::grid::layout::Layout;
+use crate::grid::shape::Stack;
 use crate::grid::text::count_lines;
 
 /// Lines before a fault are counted this many bytes at a time.
@@ -88,7 +89,7 @@ impl<'a> Chunks<'a> {
             0 => first,
             _ => self
                 .layout
-                .boundary(whole, first + offset..whole.len())
+                .shard_boundary(whole, first + offset)
                 .unwrap_or(whole.len()),
         };
         let share = shard.share(whole.len() - first);
@@ -246,7 +247,16 @@ impl<'a> Chunks<'a> {
             let (row, column) =
                 shape.orient((index / shape.width) as u64, (index % shape.width) as u64);
             let bad = bad.clone();
-            return Invalid::Cell { row, column, bad }.into();
+            return match shape.stack {
+                None => Invalid::Cell { row, column, bad },
+                Some(Stack { rows, .. }) => Invalid::BoardCell {
+                    board: row / rows as u64,
+                    row: row % rows as u64,
+                    column,
+                    bad,
+                },
+            }
+            .into();
         }
         let lines_before = chunk
             .lines_before
@@ -257,7 +267,7 @@ impl<'a> Chunks<'a> {
             && dialect.is_some_and(|dialect| dialect.has_row_per_line());
         let border = usize::from(dialect.is_some_and(|dialect| dialect.has_border));
         GridError::Text {
-            line,
+            line: self.bytes.history.lines_before + line,
             field: field.map(|field| (field + 1 - border).max(1)),
             problem: match problem {
                 Problem::Cell(bad) if is_first_row => Problem::FirstRowCell(bad),

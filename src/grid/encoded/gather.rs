@@ -76,7 +76,7 @@ impl Gatherer {
             std::iter::from_fn(next).take(most),
             || (),
             |(), turn, outlet| {
-                ledger.release(chunks, request);
+                ledger.assist(chunks, request);
                 let Some(chunk) = turn.transpose() else {
                     return Ok(());
                 };
@@ -117,7 +117,7 @@ impl Gatherer {
         }
         let extent = guessed.stitch(&chunks.layout, request.job.level(), &mut self.state);
         let extent = extent.map_err(|fault| chunks.locate(&guessed.chunk, fault))?;
-        self.panel.cells.append(&mut guessed.cells)?;
+        self.panel.cells.append(guessed.cells.rows(1))?;
         if guessed.chunk.offset == chunks.start {
             self.reserve(chunks, request);
         }

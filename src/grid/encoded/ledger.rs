@@ -37,9 +37,10 @@ impl Ledger {
         Ok(())
     }
 
-    pub fn release(&self, chunks: &Chunks<'_>, request: &Request<'_>) {
+    pub fn assist(&self, chunks: &Chunks<'_>, request: &Request<'_>) {
+        chunks.bytes.assist(|| request.job.threads());
         if let Some(map) = chunks.bytes.map().filter(|map| map.has_much_finished()) {
-            map.release_finished(request.job.engine().threads());
+            map.release_finished(request.job.threads());
         }
     }
 

@@ -117,7 +117,7 @@ impl<'a> Encoded<'a> {
         };
         let layout = &self.chunks.layout;
         let width = layout.shape.width;
-        let enough = (request.band_rows + request.overlap) * width;
+        let enough = (request.band_rows(width) + request.overlap) * width;
         let locate = |fault| self.chunks.locate(&chunk, fault);
         let mut decoder = Decoder::new(layout, request.job.level(), &chunk, State::default());
         let mut decoded = Extent::default();
@@ -172,7 +172,9 @@ impl Source for Encoded<'_> {
         if self.chunks.bytes.is_unmapped {
             return Err(Limit::Unmapped.into());
         }
-        Ok(self.chunks.split(shard))
+        let is_split = self.chunks.split(shard);
+        self.chunks.layout.skip_boards_before(self.chunks.start);
+        Ok(is_split)
     }
 
     fn advance(&mut self, request: &Request<'_>) -> Result<bool, GridError> {
@@ -213,8 +215,8 @@ impl Source for Encoded<'_> {
         }
     }
 
-    fn release(&self, request: &Request<'_>) {
-        self.ledger.release(&self.chunks, request);
+    fn assist(&self, request: &Request<'_>) {
+        self.ledger.assist(&self.chunks, request);
     }
 
     fn verify(&self) -> Result<(), GridError> {

@@ -9,6 +9,7 @@ use crate::grid::layout::Layout;
 use crate::grid::limits::TITLE_LINE_LIMIT;
 use crate::grid::options::{ReadOptions, Separator};
 use crate::grid::shape::Shape;
+use crate::grid::spelling::{BadCell, Flaw};
 use crate::grid::text::{Dialect, Rows, find_line_end, is_line_end};
 
 /// How far past the first row the last column must be empty, to be taken for a trailing separator.
@@ -142,6 +143,9 @@ fn measure(
         .map_or_else(|| probe.find(first_row.start, find_line_end), Ok)?;
     let row = probe.bytes.peek(first_row.start..end)?;
     let fields = fields.unwrap_or_else(|| dialect.count_fields(row));
+    if dialect.has_border && fields == 1 {
+        return Err(Problem::FirstRowCell(BadCell::new(row, Flaw::Text)).on_line(first_row.number));
+    }
     let last_cell = fields.saturating_sub(dialect.labels);
     dialect.trailing_separator = dialect.ends_with_separator(row)
         && match probe.options.width {

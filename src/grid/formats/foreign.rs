@@ -7,61 +7,96 @@ use crate::grid::error::{GridError, Invalid};
 use crate::grid::layout::Layout;
 use crate::grid::text::is_line_end;
 
-const SAVE_NPY: &str = "load it and write the array with numpy.save";
+/// A reshape to two dimensions would make squares across boards, and a fill value would pass for a cell.
+const SAVE_NPY: &str = "write the array with numpy.save, in its own shape, and name any fill value as the nodata marker";
+const DECOMPRESS: &str = "decompress it once";
+
+pub(in crate::grid) const ZARR: Invalid = Invalid::Foreign {
+    format: "a Zarr store",
+    advice: SAVE_NPY,
+};
 
 /// A format's first bytes, its name, and what to do.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (
-        b"PK\x03\x04",
-        "a zip archive",
-        "unzip it, or pipe `unzip -p` in",
-    ),
-    (
         b"\xd0\xcf\x11\xe0",
-        "an xls workbook",
-        "save the sheet as CSV",
+        "an xls workbook, or one with a password",
+        "save it as xlsx, without one",
     ),
     (
         b"%%MatrixMarket",
         "a MatrixMarket file",
         "read it with scipy.io.mmread and write the dense array with numpy.save",
     ),
-    (b"BZh9", "bzip2 data", "pipe `bzip2 -dc` in"),
-    (b"\xfd7zXZ", "xz data", "pipe `xz -dc` in"),
     (b"\x04\x22\x4d\x18", "lz4 data", "pipe `lz4 -dc` in"),
-    (b"7z\xbc\xaf", "a 7z archive", "extract it"),
+    (
+        b"7z\xbc\xaf",
+        "a 7z archive",
+        "extract it, and scan the folder",
+    ),
     (
         b"\x1f\x8b\x08",
         "gzip data inside compressed data",
-        "decompress it once",
+        DECOMPRESS,
     ),
     (
         b"\x28\xb5\x2f\xfd",
         "zstd data inside compressed data",
-        "decompress it once",
+        DECOMPRESS,
     ),
-    (b"PAR1\x15", "a Parquet file", SAVE_NPY),
-    (b"ARROW1", "an Arrow file", SAVE_NPY),
-    (b"\x89HDF", "an HDF5 file", SAVE_NPY),
+    (
+        b"BZh91AY&SY",
+        "bzip2 data inside compressed data",
+        DECOMPRESS,
+    ),
+    (b"\xfd7zXZ", "xz data", "pipe `xz -dc` in"),
+    (b"\x89HDF", "an HDF5 or NetCDF-4 file", SAVE_NPY),
+    (b"CDF\x01", "a NetCDF file", SAVE_NPY),
+    (b"CDF\x02", "a NetCDF file", SAVE_NPY),
+    (b"CDF\x05", "a NetCDF file", SAVE_NPY),
+    (b"SIMPLE  =  ", "a FITS file", SAVE_NPY),
+    (
+        b"FEA1\0",
+        "a Feather file of version 1",
+        "write it again with pyarrow.feather.write_feather",
+    ),
+    (b"Obj\x01", "an Avro file", "write the table as Parquet"),
+    (b"ORC\x0a", "an ORC file", "write the table as Parquet"),
+    (
+        b"SQLite format 3\0",
+        "a SQLite database",
+        "write the table as Parquet, with its rows in order",
+    ),
     (
         b"MATLAB 5.0 MAT",
         "a MATLAB file",
-        "write the matrix with writematrix",
+        "load it with scipy.io.loadmat, put the index of any boards first, and write the array with numpy.save",
+    ),
+    (
+        b"MATLAB 7.3 MAT",
+        "a MATLAB file",
+        "write each matrix with writematrix",
     ),
     (b"\x80\x04\x95", "a Python pickle", SAVE_NPY),
     (b"\x80\x05\x95", "a Python pickle", SAVE_NPY),
-    (b"\x89PNG", "a PNG image", "convert it to PGM"),
-    (
-        b"II*\0",
-        "a TIFF image",
-        "convert it with gdal_translate -of AAIGrid",
-    ),
-    (
-        b"MM\0*",
-        "a TIFF image",
-        "convert it with gdal_translate -of AAIGrid",
-    ),
+    (b"\x89PNG", "a PNG image", "convert it to TIFF or PGM"),
+    #[cfg(not(feature = "parquet"))]
+    (b"PAR1\x15", "a Parquet file", NOT_BUILT),
+    #[cfg(not(feature = "arrow"))]
+    (b"ARROW1", "an Arrow file", NOT_BUILT),
+    #[cfg(not(feature = "tiff"))]
+    (b"II*\0", "a TIFF image", NOT_BUILT),
+    #[cfg(not(feature = "tiff"))]
+    (b"MM\0*", "a TIFF image", NOT_BUILT),
 ];
+
+#[cfg(not(all(
+    feature = "arrow",
+    feature = "parquet",
+    feature = "sheets",
+    feature = "tiff"
+)))]
+pub(super) const NOT_BUILT: &str = "this build leaves out the cargo feature that reads it";
 
 /// Never describes an input. It fails if the input is in a format that is known not to be read.
 pub(super) fn refuse(probe: &mut Probe<'_, '_>) -> Result<Option<Layout>, GridError> {
@@ -69,36 +104,31 @@ pub(super) fn refuse(probe: &mut Probe<'_, '_>) -> Result<Option<Layout>, GridEr
     if let Some((format, advice)) = identify(head) {
         return Err(Invalid::Foreign { format, advice }.into());
     }
-    // Text may have a form feed, a Ctrl-Z or a terminal's escape code.
-    let is_binary = |&byte: &u8| byte < b' ' && !b"\t\n\x0b\x0c\r\x1a\x1b".contains(&byte);
-    if head.iter().fold(false, |any, byte| any | is_binary(byte)) {
+    if is_binary(head) {
         return Err(Invalid::Binary.into());
     }
     Ok(None)
 }
 
+/// Whether there is a control character, other than those of text: it may have a form feed, a Ctrl-Z or
+/// a terminal's escape code.
+pub(in crate::grid) fn is_binary(head: &[u8]) -> bool {
+    let is_foreign = |byte: u8| {
+        (byte < b'\t') | ((byte > b'\r') & (byte < b' ') & (byte != 0x1a) & (byte != 0x1b))
+    };
+    head.iter().fold(false, |any, &byte| any | is_foreign(byte))
+}
+
 /// The format's name, and what to do.
 fn identify(head: &[u8]) -> Option<(&'static str, &'static str)> {
     let holds = |text: &str| memmem::find(head, text.as_bytes()).is_some();
-    let is_zip = head.starts_with(b"PK\x03\x04");
     let signed = SIGNATURES
         .iter()
         .find(|(signature, ..)| head.starts_with(signature));
-    Some(if is_zip && holds(".npy") {
-        ("an npz archive", "unzip it and scan the .npy files in it")
-    } else if is_zip
-        && ["[Content_Types].xml", "xl/", "opendocument"]
-            .into_iter()
-            .any(holds)
-    {
-        (
-            "an xlsx or ods workbook (a zip archive)",
-            "save the sheet as CSV",
-        )
-    } else if let Some(&(_, format, advice)) = signed {
+    Some(if let Some(&(_, format, advice)) = signed {
         (format, advice)
     } else if head.get(257..262) == Some(b"ustar") {
-        ("a tar archive", "extract it")
+        ("a tar archive", "extract it, and scan the folder")
     } else if holds("# type: ")
         && ["\n# ndims: ", "sparse matrix", "diagonal matrix"]
             .into_iter()

@@ -36,6 +36,7 @@ impl<'a> Memory<'a> {
             shape: Shape {
                 width,
                 rows: Some(cells.rows as u64),
+                stack: None,
                 detected,
             },
             cells,

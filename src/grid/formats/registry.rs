@@ -1,12 +1,13 @@
 //! Tries the formats in turn.
 
 use super::{delimited, foreign, nested, npy, pgm, raster, raw};
-use crate::grid::bytes::{Bytes, decompress};
+use crate::grid::bytes::{Bytes, History};
 use crate::grid::detect::Probe;
 use crate::grid::encoded::Encoded;
 use crate::grid::error::{GridError, Invalid, ReadOption};
 use crate::grid::layout::Layout;
-use crate::grid::options::ReadOptions;
+use crate::grid::options::{ReadOptions, Separator};
+use crate::grid::shape::Shape;
 use crate::grid::source::Source;
 
 /// Describes the input if it is in this format. An error means that it is, and cannot be read.
@@ -36,43 +37,66 @@ pub(in crate::grid) fn detect(
     bytes: &mut Bytes<'_>,
     options: &ReadOptions,
 ) -> Result<Layout, GridError> {
-    let layout = describe(bytes, options);
-    if layout.is_err() {
+    describe(bytes, options).or_else(|error| {
         bytes.verify()?;
-    }
-    layout
+        Err(error.below_lines(bytes.history.lines_before))
+    })
 }
 
-/// Whether the input is one grid whose header, or the options, give its shape.
-pub(in crate::grid) fn declares_its_shape(
+/// Whether the input is binary, or is text whose header gives its shape.
+pub(in crate::grid) fn is_one_grid_by_format(
     bytes: &mut Bytes<'_>,
     options: &ReadOptions,
 ) -> Result<bool, GridError> {
-    decompress(bytes)?;
-    if options.dtype.is_some() || options.width.is_some() || options.skip_rows > 0 {
-        return Ok(true);
-    }
     let probe = &mut Probe::new(bytes, options);
-    if npy::recognise(probe)?.is_some() {
+    if first_of(BINARY_FORMATS, probe)?.is_some() {
         return Ok(true);
     }
     probe.decode_text()?;
-    Ok(first_of(&[pgm::recognise, raster::recognise], probe)?.is_some())
+    Ok(foreign::is_binary(probe.head()?)
+        || first_of(&[pgm::recognise, raster::recognise], probe)?.is_some())
 }
 
 fn describe(bytes: &mut Bytes<'_>, options: &ReadOptions) -> Result<Layout, GridError> {
-    let compression = decompress(bytes)?;
     if bytes.peek(0..1)?.is_empty() {
         return Err(Invalid::Empty.into());
     }
-    let probe = &mut Probe::new(bytes, options);
-    let mut layout = match first_of(BINARY_FORMATS, probe)? {
-        Some(layout) => layout,
-        None => describe_text(probe)?,
+    let History {
+        compression,
+        workbook,
+        ..
+    } = bytes.history;
+    let mut layout = match workbook {
+        Some(format) => describe_sheet(bytes, format, options)?,
+        None => describe_file(&mut Probe::new(bytes, options))?,
     };
-    refuse_unused(&layout, options)?;
+    refuse_unused(&layout.shape, layout.dialect().is_some(), options)?;
     layout.shape.detected.compression = compression.map(str::to_owned);
     Ok(layout)
+}
+
+fn describe_sheet(
+    csv: &mut Bytes<'_>,
+    format: &str,
+    options: &ReadOptions,
+) -> Result<Layout, GridError> {
+    let options = ReadOptions {
+        separator: options.separator.or(Some(Separator::Comma)),
+        ..options.clone()
+    };
+    let probe = &mut Probe::new(csv, &options);
+    probe.skip_lines(options.skip_rows)?;
+    let mut layout = delimited::recognise(probe)?.ok_or(Invalid::Empty)?;
+    format.clone_into(&mut layout.shape.detected.format);
+    layout.shape.detected.separator = None;
+    Ok(layout)
+}
+
+fn describe_file(probe: &mut Probe<'_, '_>) -> Result<Layout, GridError> {
+    match first_of(BINARY_FORMATS, probe)? {
+        Some(layout) => Ok(layout),
+        None => describe_text(probe),
+    }
 }
 
 fn describe_text(probe: &mut Probe<'_, '_>) -> Result<Layout, GridError> {
@@ -89,27 +113,39 @@ fn first_of(formats: &[Recognise], probe: &mut Probe<'_, '_>) -> Result<Option<L
 }
 
 /// An option that would be ignored, or that contradicts the file, is an error.
-fn refuse_unused(layout: &Layout, options: &ReadOptions) -> Result<(), Invalid> {
-    let shape = &layout.shape;
-    let format = shape.detected.format.clone();
-    let (_, columns) = shape.orient(shape.rows.unwrap_or(0), shape.width as u64);
-    if options
-        .width
-        .is_some_and(|width| width.get() as u64 != columns)
-    {
-        return Err(Invalid::WrongWidth { format, columns });
+pub(super) fn refuse_unused(
+    shape: &Shape,
+    is_text: bool,
+    options: &ReadOptions,
+) -> Result<(), Invalid> {
+    let format = &shape.detected.format;
+    let columns = shape.columns();
+    if options.width.is_some_and(|width| width.get() != columns) {
+        return Err(Invalid::WrongWidth {
+            format: format.clone(),
+            columns: columns as u64,
+        });
     }
-    let is_binary = layout.dtype().is_some();
-    let option = if options.dtype.is_some() && options.dtype != layout.dtype() {
+    let has_labels = matches!(
+        format.as_str(),
+        "delimited" | "xlsx" | "ods" | "parquet" | "arrow"
+    );
+    let option = if options
+        .dtype
+        .is_some_and(|dtype| Some(dtype.to_string()) != shape.detected.dtype)
+    {
         ReadOption::Dtype
-    } else if options.separator.is_some() && is_binary {
+    } else if options.separator.is_some() && !is_text {
         ReadOption::Separator
-    } else if options.skip_rows > 0 && is_binary {
+    } else if options.skip_rows > 0 && !is_text {
         ReadOption::SkipRows
-    } else if options.skip_columns > 0 && format != "delimited" {
+    } else if options.skip_columns > 0 && !has_labels {
         ReadOption::SkipColumns
     } else {
         return Ok(());
     };
-    Err(Invalid::Unsuited { option, format })
+    Err(Invalid::Unsuited {
+        option,
+        format: format.clone(),
+    })
 }

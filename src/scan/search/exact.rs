@@ -50,7 +50,7 @@ pub(super) fn search(
     let vertical = lefts < NARROW && tops > lefts;
     let band = if vertical {
         Band {
-            cells: grid.transposed(&mut scratch.transposed)?,
+            cells: grid.transposed(query.level, &mut scratch.transposed)?,
             tops: lefts,
             lefts: tops,
             origin: (origin.1, origin.0),

@@ -69,7 +69,7 @@ fn damage_has_one_outcome() {
         let engine = &engines()[random.below(engines().len())];
         let mut cut_small = with_tiny_sizes(Scan::new(engine), random);
         // Only lines far longer than a field are ever cut within.
-        cut_small.sizes.reading.slack = 1 << 16;
+        cut_small.question.sizes.reading.slack = 1 << 16;
         let wanted = outcome(Scan::new(&engines()[0]));
         assert_eq!(outcome(cut_small), wanted, "{}", bytes.escape_ascii());
     });

@@ -91,7 +91,7 @@ pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
         labels: Some(Labels::Keep),
         ..ReadOptions::default()
     };
-    let cells = || grid.iter().flatten().copied();
+
     let lines = |separator: &str, missing: &str, end: &str| -> Vec<String> {
         let spell =
             |cell: &Option<i64>| cell.map_or(missing.to_owned(), |value| format!("{value}{end}"));
@@ -99,13 +99,12 @@ pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
             .map(|row| row.iter().map(spell).collect::<Vec<_>>().join(separator))
             .collect()
     };
-    let is_small = cells()
-        .flatten()
-        .all(|value| value.unsigned_abs() < 1 << 24);
-    let text = match random.below(14) {
-        0 | 1 if cells().all(|cell| cell.is_some()) || is_small => {
-            return (npy(random, grid, is_small), options);
-        }
+    if random.one_in(7)
+        && let Some(array) = npy(random, &[rows, columns], |index| grid[index[0]][index[1]])
+    {
+        return (array, options);
+    }
+    let text = match 2 + random.below(12) {
         2 => format!("[[{}]]", lines(", ", "null", "").join("], [")),
         3 => format!(
             "array([[{}]])\n",
@@ -148,21 +147,35 @@ pub fn file(random: &mut Random, grid: &Rows) -> (Vec<u8>, ReadOptions) {
     (text.into_bytes(), options)
 }
 
-fn npy(random: &mut Random, grid: &Rows, is_small: bool) -> Vec<u8> {
-    let (rows, columns, fortran, big) = (
-        grid.len(),
-        grid[0].len(),
-        random.one_in(3),
-        random.one_in(3),
-    );
-    let cell = |index: usize| {
-        if fortran {
-            grid[index % rows][index / rows]
-        } else {
-            grid[index / columns][index % columns]
-        }
+pub fn stack(random: &mut Random, boards: &[&Rows]) -> Option<Vec<u8>> {
+    let shape = [boards.len(), boards[0].len(), boards[0][0].len()];
+    npy(random, &shape, |index| boards[index[0]][index[1]][index[2]])
+}
+
+/// `None` if no type holds the cells.
+fn npy(
+    random: &mut Random,
+    shape: &[usize],
+    cell: impl Fn(&[usize]) -> Option<i64>,
+) -> Option<Vec<u8>> {
+    let fortran = random.one_in(3);
+    let big = random.one_in(3);
+    let stored = |place: usize| {
+        let faster = |axis: usize| {
+            if fortran {
+                &shape[..axis]
+            } else {
+                &shape[axis + 1..]
+            }
+        };
+        let index = |axis: usize| place / faster(axis).iter().product::<usize>() % shape[axis];
+        cell(&Vec::from_iter((0..shape.len()).map(index)))
     };
-    let cells: Vec<_> = (0..rows * columns).map(cell).collect();
+    let cells: Vec<_> = (0..shape.iter().product()).map(stored).collect();
+    let is_small = cells
+        .iter()
+        .flatten()
+        .all(|value| value.unsigned_abs() < 1 << 24);
     let holds = |(family, size): &(char, usize)| {
         let least = if *family == 'u' {
             0
@@ -183,13 +196,17 @@ fn npy(random: &mut Random, grid: &Rows, is_small: bool) -> Vec<u8> {
         .chain([('f', 4), ('f', 8)])
         .filter(holds)
         .collect();
+    if types.is_empty() {
+        return None;
+    }
     let (family, size) = random.pick(&types);
+    let sides = Vec::from_iter(shape.iter().map(usize::to_string)).join(", ");
     let (order, fortran) = (
         if big { '>' } else { '<' },
         if fortran { "True" } else { "False" },
     );
     let header = format!(
-        "{{'descr': '{order}{family}{size}', 'fortran_order': {fortran}, 'shape': ({rows}, {columns})}}"
+        "{{'descr': '{order}{family}{size}', 'fortran_order': {fortran}, 'shape': ({sides})}}"
     );
     let mut bytes = [
         b"\x93NUMPY\x01\x00\x76\x00",
@@ -209,5 +226,5 @@ fn npy(random: &mut Random, grid: &Rows, is_small: bool) -> Vec<u8> {
             bits.to_le_bytes()[..size].to_vec()
         });
     }
-    bytes
+    Some(bytes)
 }

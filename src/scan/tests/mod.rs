@@ -1,5 +1,8 @@
 //! Holds every path through the scan against the oracle, with bands and tiles so small that squares straddle them.
 
+mod batches;
+#[cfg(all(feature = "arrow", feature = "parquet", feature = "tiff"))]
+mod containers;
 mod damage;
 mod grids;
 mod oracle;
@@ -17,7 +20,7 @@ use crate::testing::{engines, for_seeds};
 use crate::{Class, Input, Rules, Shard, Values, grid};
 
 fn with_tiny_sizes<'a>(mut scan: Scan<'a>, random: &mut Random) -> Scan<'a> {
-    scan.sizes = tiny_sizes(random);
+    scan.question.sizes = tiny_sizes(random);
     scan
 }
 

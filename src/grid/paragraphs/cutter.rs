@@ -1,4 +1,4 @@
-//! Cuts a text into the parts that hold one square each.
+//! Finds each paragraph: a run of lines, a line of a CSV listing, or a list in JSON.
 
 use std::ops::Range;
 
@@ -18,20 +18,23 @@ const GLANCE: usize = 256;
 
 /// The text of one square.
 #[derive(Clone)]
-pub(super) struct Paragraph {
+pub(in crate::grid) struct Paragraph {
     pub range: Range<usize>,
     /// The line that it starts on, from 1.
     pub line: u64,
+    /// How many of its lines are not blank, or 0 in JSON.
+    pub lines: usize,
     /// Whether it is a line of a CSV listing, or a list in JSON, and so is complete.
     pub is_record: bool,
 }
 
-pub(super) struct Paragraphs<'a> {
+pub(in crate::grid) struct Paragraphs<'a> {
     pub bytes: Bytes<'a>,
     /// The offset of the next byte, and the number of its line.
     pub at: usize,
     line: u64,
     is_csv_listing: bool,
+    ends_at_shape: bool,
     /// The JSON value that `at` is within.
     json: Option<CellsFinder>,
     /// The most bytes in one square.
@@ -47,11 +50,24 @@ impl<'a> Paragraphs<'a> {
             at: start,
             line: 1,
             is_csv_listing,
+            ends_at_shape: false,
             json: None,
             limit: SQUARE_TEXT_LIMIT,
         };
         if is_csv_listing {
             paragraphs.take_line()?;
+        }
+        Ok(paragraphs)
+    }
+
+    /// Paragraphs that also end before a line that gives the next one's shape, such as `4 4`.
+    pub fn of_boards(bytes: Bytes<'a>, skip_rows: usize) -> Result<Self, GridError> {
+        let mut paragraphs = Self::new(bytes)?;
+        paragraphs.ends_at_shape = true;
+        for _ in 0..skip_rows {
+            if paragraphs.take_line()?.is_none() {
+                break;
+            }
         }
         Ok(paragraphs)
     }
@@ -78,13 +94,19 @@ impl<'a> Paragraphs<'a> {
             if is_blank(text) || text.trim_ascii_start().starts_with(b"# ") {
                 continue;
             }
+            let may_be_heading = text[0].is_ascii_alphabetic();
             let mut paragraph = Paragraph {
                 range: start..self.at,
                 line,
+                lines: 1,
                 is_record: self.is_csv_listing,
             };
             if !paragraph.is_record {
                 self.take_to_blank_line(&mut paragraph)?;
+                // A title may stand apart from its grid.
+                if may_be_heading && paragraph.lines == 1 {
+                    self.extend(&mut paragraph)?;
+                }
             }
             return Ok(Some(paragraph));
         }
@@ -95,6 +117,7 @@ impl<'a> Paragraphs<'a> {
         while let Some(text) = self.take_line()? {
             if !is_blank(text) {
                 paragraph.range.end = self.at;
+                paragraph.lines += 1;
                 self.take_to_blank_line(paragraph)?;
                 return Ok(true);
             }
@@ -104,11 +127,40 @@ impl<'a> Paragraphs<'a> {
     }
 
     fn take_to_blank_line(&mut self, paragraph: &mut Paragraph) -> Result<(), GridError> {
+        // A line of shape may follow a title, but one that follows a row starts the next paragraph.
+        let mut has_row = false;
+        let mut last_line = paragraph.range.clone();
         while self.take_line()?.is_some_and(|text| !is_blank(text)) {
-            paragraph.range.end = self.at;
+            let line = paragraph.range.end..self.at;
+            if self.ends_at_shape {
+                has_row |= !self.bytes.peek(last_line.clone())?[0].is_ascii_alphabetic();
+                if has_row && self.is_shape_line(last_line, line.clone())? {
+                    self.at = line.start;
+                    self.line -= 1;
+                    break;
+                }
+            }
+            paragraph.range.end = line.end;
+            paragraph.lines += 1;
+            last_line = line;
             self.check_length(paragraph.range.clone())?;
         }
         Ok(())
+    }
+
+    /// Whether the line that was just taken is two numbers, and no row of a grid that is two cells wide.
+    fn is_shape_line(
+        &mut self,
+        before: Range<usize>,
+        line: Range<usize>,
+    ) -> Result<bool, GridError> {
+        if !is_two_numbers(self.bytes.peek(line.clone())?) {
+            return Ok(false);
+        }
+        let next = self.bytes.peek(line.end..line.end + GLANCE)?;
+        let next = &next[..find_line_end(next).unwrap_or(next.len())];
+        let is_before_row = !is_blank(next);
+        Ok(is_before_row && (count_words(next) != 2 || count_words(self.bytes.peek(before)?) != 2))
     }
 
     /// The next line with its end, or `None` at the end of the input.
@@ -180,6 +232,7 @@ impl<'a> Paragraphs<'a> {
                     return Ok(Some(Paragraph {
                         range,
                         line,
+                        lines: 0,
                         is_record: true,
                     }));
                 }
@@ -205,4 +258,20 @@ impl<'a> Paragraphs<'a> {
 /// A spreadsheet saves an empty row as bare separators, and DOS ends a text with Ctrl-Z.
 fn is_blank(line: &[u8]) -> bool {
     line.iter().all(|byte| b",; \t\r\n\x1a".contains(byte))
+}
+
+fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.trim_ascii()
+        .split(|byte| b",; \t".contains(byte))
+        .filter(|word| !word.is_empty())
+}
+
+fn count_words(line: &[u8]) -> usize {
+    words(line).take(3).count()
+}
+
+/// Whether a line is `4 4` or `4,4`. A row with missing cells, such as `4,,4`, is not.
+fn is_two_numbers(line: &[u8]) -> bool {
+    let marks = line.iter().filter(|byte| b",;\t".contains(byte));
+    count_words(line) == 2 && marks.count() <= 1 && words(line).flatten().all(u8::is_ascii_digit)
 }

@@ -1,0 +1,161 @@
+//! Turns Arrow's arrays into cells.
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal32Type, Decimal64Type, Decimal128Type};
+use arrow_array::{Array, ArrayRef, BooleanArray};
+use arrow_schema::DataType;
+use fearless_simd::Level;
+
+use super::messages::FORMAT;
+use crate::grid::binary::Encoding;
+use crate::grid::dtype::Dtype;
+use crate::grid::error::GridError;
+use crate::grid::formats::frame::{Holds, Values, push_decimal};
+use crate::grid::formats::guard::guarded;
+use crate::grid::formats::slab::{self, SlabFault};
+use crate::grid::missing::NoData;
+
+pub(super) fn holds(data_type: &DataType) -> Holds {
+    use DataType::{Boolean, Decimal256, Dictionary, FixedSizeList, LargeList, List, Null};
+    match data_type {
+        Decimal256(..) => Holds::Other("decimals of 256 bits"),
+        Null | Boolean => Holds::Numbers,
+        number if number.is_numeric() => Holds::Numbers,
+        Dictionary(_, entry) if !entry.is_nested() => holds(entry),
+        List(element) | LargeList(element) | FixedSizeList(element, _) => {
+            match holds(element.data_type()) {
+                Holds::Numbers => Holds::Lists,
+                Holds::Lists => Holds::Other("nested lists"),
+                other => other,
+            }
+        }
+        nested if nested.is_nested() => Holds::Other("structures"),
+        DataType::RunEndEncoded(..) => Holds::Other("encoded runs"),
+        time if time.is_temporal() => Holds::Words("dates or times"),
+        _ => Holds::Words("text"),
+    }
+}
+
+/// Reads an array that [`holds`] numbers or lists.
+pub(super) fn convert(
+    mut array: ArrayRef,
+    nodata: &NoData,
+    level: Level,
+    values: &mut Values,
+) -> Result<(), SlabFault> {
+    if let Holds::Lists = holds(array.data_type()) {
+        array = flatten(array, &mut values.lengths)?;
+    }
+    if let Some(indexed) = array.as_any_dictionary_opt() {
+        array = guarded(FORMAT, || {
+            arrow_select::take::take(indexed.values(), indexed.keys(), None)
+        })?;
+    }
+    let array = drop_nulls(array, &mut values.present)?;
+
+    let out = &mut values.numbers;
+    let mut decimal = |digits: i128, scale: i8| push_decimal(digits, scale.into(), nodata, out);
+    let (family, size, bytes) = match *array.data_type() {
+        DataType::Null => return Ok(()),
+        DataType::Decimal32(_, scale) => {
+            return array
+                .as_primitive::<Decimal32Type>()
+                .values()
+                .iter()
+                .try_for_each(|&digits| decimal(digits.into(), scale));
+        }
+        DataType::Decimal64(_, scale) => {
+            return array
+                .as_primitive::<Decimal64Type>()
+                .values()
+                .iter()
+                .try_for_each(|&digits| decimal(digits.into(), scale));
+        }
+        DataType::Decimal128(_, scale) => {
+            return array
+                .as_primitive::<Decimal128Type>()
+                .values()
+                .iter()
+                .try_for_each(|&digits| decimal(digits, scale));
+        }
+        DataType::Boolean => (
+            'u',
+            1,
+            array.as_boolean().values().iter().map(u8::from).collect(),
+        ),
+        ref number => {
+            let family = if number.is_floating() {
+                'f'
+            } else if number.is_signed_integer() {
+                'i'
+            } else {
+                'u'
+            };
+            let size = number.primitive_width().unwrap_or(1);
+            let data = array.to_data();
+            (
+                family,
+                size,
+                data.buffers()[0].slice_with_length(data.offset() * size, data.len() * size),
+            )
+        }
+    };
+    slab::decode(
+        level,
+        &Encoding::new(Dtype::native(family, size), nodata, &[]),
+        &bytes,
+        out,
+    )
+}
+
+/// The elements of all the lists.
+fn flatten(lists: ArrayRef, lengths: &mut Vec<Option<usize>>) -> Result<ArrayRef, GridError> {
+    let mut present = Vec::new();
+    let rows = lists.len();
+    let lists = drop_nulls(lists, &mut present)?;
+    let (elements, offsets): (_, Vec<usize>) = if let Some(lists) = lists.as_list_opt::<i32>() {
+        (
+            lists.values(),
+            lists
+                .offsets()
+                .iter()
+                .map(|&offset| offset as usize)
+                .collect(),
+        )
+    } else if let Some(lists) = lists.as_list_opt::<i64>() {
+        (
+            lists.values(),
+            lists
+                .offsets()
+                .iter()
+                .map(|&offset| offset as usize)
+                .collect(),
+        )
+    } else {
+        let lists = lists.as_fixed_size_list();
+        (
+            lists.values(),
+            (0..=lists.len())
+                .map(|row| row * lists.value_length() as usize)
+                .collect(),
+        )
+    };
+    present.resize(rows, true);
+    let mut own_lengths = offsets.windows(2).map(|pair| pair[1] - pair[0]);
+    lengths.extend(
+        present
+            .into_iter()
+            .map(|is_present| is_present.then(|| own_lengths.next()).flatten()),
+    );
+    Ok(elements.slice(offsets[0], offsets[offsets.len() - 1] - offsets[0]))
+}
+
+/// Whatever lies under a null is arbitrary, and must not be taken for a bad cell.
+fn drop_nulls(array: ArrayRef, present: &mut Vec<bool>) -> Result<ArrayRef, GridError> {
+    let Some(nulls) = array.logical_nulls().filter(|nulls| nulls.null_count() > 0) else {
+        return Ok(array);
+    };
+    present.extend(nulls.iter());
+    let is_present = BooleanArray::new(nulls.into_inner(), None);
+    guarded(FORMAT, || arrow_select::filter::filter(&array, &is_present))
+}

@@ -1,0 +1,169 @@
+//! The joined grid as a chain: each part is a segment, and a large one is several.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+
+use super::part::Part;
+use super::template::Template;
+use crate::engine::Shard;
+use crate::grid::chain::{Chain, Reading, Segments};
+use crate::grid::content::Content;
+use crate::grid::encoded::Encoded;
+use crate::grid::error::{GridError, Invalid};
+use crate::grid::formats;
+use crate::grid::options::ReadOptions;
+use crate::grid::rows::{RowSink, read_rows};
+use crate::grid::shape::Shape;
+use crate::grid::source::{Interrupt, Source};
+
+/// A part that can be split has a segment for about this many bytes.
+const SEGMENT_BYTES: u64 = if cfg!(test) { 200 } else { 16 << 20 };
+
+struct Joined {
+    parts: Vec<Part>,
+    /// The index of each segment's part, and its share of that.
+    segments: Vec<(usize, Shard)>,
+    options: Arc<ReadOptions>,
+    template: Option<Template>,
+    width: usize,
+}
+
+/// Takes each grid of a part, and whether it is the only one.
+type OnGrid<'a> = dyn FnMut(Box<dyn Source>, bool) -> Result<(), Interrupt> + 'a;
+
+pub(in crate::grid) fn join<'a>(
+    parts: Vec<Part>,
+    options: Arc<ReadOptions>,
+) -> Result<Content<'a>, GridError> {
+    let shares = |(index, part): (usize, &Part)| {
+        let count = if part.is_splittable {
+            (part.size / SEGMENT_BYTES).clamp(1, 1 << 20) as u32
+        } else {
+            1
+        };
+        (0..count)
+            .flat_map(move |share| Shard::new(share, count))
+            .map(move |share| (index, share))
+    };
+    let mut joined = Joined {
+        segments: parts.iter().enumerate().flat_map(shares).collect(),
+        template: Template::detect(&parts, &options)?,
+        parts,
+        options,
+        width: 0,
+    };
+    let first = joined.first_shape()?;
+    joined.width = first.columns();
+    let mut shape = Shape::new("", joined.width as u64, None)?;
+    shape.detected = first.detected;
+    shape.detected.fortran_order = false;
+    shape.detected.parts = joined.parts.len();
+    Ok(Content::Grid(Box::new(Chain::new(shape, joined))))
+}
+
+impl Joined {
+    /// The shape of the first part that is not empty.
+    fn first_shape(&self) -> Result<Shape, GridError> {
+        let mut shape = None;
+        for part in &self.parts {
+            let outcome = self.for_each_grid(part, Level::new(), &mut |source, _| {
+                shape = Some(source.shape().clone());
+                Err(Interrupt::Stopped)
+            });
+            match shape {
+                Some(shape) => return Ok(shape),
+                None => outcome.map_err(Interrupt::into_error)?,
+            }
+        }
+        Err(Invalid::Empty.into())
+    }
+
+    fn for_each_grid(
+        &self,
+        part: &Part,
+        level: Level,
+        on_grid: &mut OnGrid<'_>,
+    ) -> Result<(), Interrupt> {
+        let content = (part.open)().map(Content::Bytes);
+        self.descend(content, level, true, on_grid)
+            .map_err(|interrupt| match interrupt {
+                Interrupt::Failed(error) => Interrupt::Failed(part.blame(error)),
+                Interrupt::Stopped => Interrupt::Stopped,
+            })
+    }
+
+    fn descend(
+        &self,
+        content: Result<Content<'static>, GridError>,
+        level: Level,
+        is_only: bool,
+        on_grid: &mut OnGrid<'_>,
+    ) -> Result<(), Interrupt> {
+        let mut visit = |content| match formats::unpack(content, &self.options)? {
+            Content::Grid(source) => on_grid(source, is_only),
+            Content::Bytes(mut bytes) => {
+                let template = self.template.as_ref();
+                let layout =
+                    template.map(|template| template.apply(&mut bytes, &self.options, level));
+                let source = match layout.transpose()?.flatten() {
+                    Some(layout) => Box::new(Encoded::new(bytes, layout)?),
+                    None => formats::open(bytes, &self.options)?,
+                };
+                on_grid(source, is_only)
+            }
+            Content::Several(mut several) => several
+                .members
+                .try_for_each(|member| self.descend((member.open)(), level, false, on_grid)),
+        };
+        match visit(content?) {
+            Err(Interrupt::Failed(GridError::Invalid(Invalid::Empty))) => Ok(()),
+            outcome => outcome,
+        }
+    }
+}
+
+impl Segments for Joined {
+    fn sizes(&self) -> Vec<u64> {
+        let size =
+            |&(part, share): &(usize, Shard)| self.parts[part].size / u64::from(share.count());
+        self.segments.iter().map(size).collect()
+    }
+
+    fn read(
+        &self,
+        segment: usize,
+        reading: &Reading<'_>,
+        sink: &mut dyn RowSink,
+    ) -> Result<u64, Interrupt> {
+        let (part, share) = self.segments[segment];
+        let mut skipped_lines = 0;
+        self.for_each_grid(
+            &self.parts[part],
+            reading.job.level(),
+            &mut |mut source, is_only| {
+                let columns = source.shape().columns();
+                if columns != self.width {
+                    return Err(GridError::from(Invalid::PartWidth {
+                        columns,
+                        first: self.width,
+                    })
+                    .into());
+                }
+                let may_split = share.count() > 1 && is_only && !source.shape().is_transposed();
+                // What cannot be split belongs to the first share.
+                if (may_split && source.split(share)?) || share.index() == 0 {
+                    skipped_lines +=
+                        read_rows(source, reading.job, reading.sizes, sink)?.skipped_inside;
+                }
+                Ok(())
+            },
+        )?;
+        Ok(skipped_lines)
+    }
+
+    /// Each part is verified as its rows are taken.
+    fn verify(&self) -> Result<(), GridError> {
+        Ok(())
+    }
+}

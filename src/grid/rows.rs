@@ -1,0 +1,121 @@
+//! Reads any source from top to bottom on one thread, as whole rows.
+
+use super::cells::{Band, CellBuffer, Cells, Pages};
+use super::error::GridError;
+use super::extent::Totals;
+use super::source::{Bands, Interrupt, Receipt, Request, Sizes, Source};
+use crate::engine::Job;
+
+/// About how many cells are handed on at a time.
+const SLAB_CELLS: usize = 256 << 10;
+
+/// Takes rows in two steps, so that a reader can verify its file after they are copied and before they are used.
+pub(super) trait RowSink {
+    fn push(&mut self, rows: Cells<'_>) -> Result<(), GridError>;
+
+    /// Uses the rows so far. Fails with [`Interrupt::Stopped`] if no more are wanted.
+    fn deliver(&mut self) -> Result<(), Interrupt> {
+        Ok(())
+    }
+
+    /// The most rows that are still wanted.
+    fn wanted(&self) -> usize {
+        usize::MAX
+    }
+}
+
+impl RowSink for CellBuffer {
+    fn push(&mut self, rows: Cells<'_>) -> Result<(), GridError> {
+        self.append(rows)
+    }
+}
+
+/// Hands the grid's rows to `sink`, even if it is stored by columns. The totals are the stored ones.
+pub(super) fn read_rows(
+    mut source: Box<dyn Source + '_>,
+    job: &Job<'_>,
+    sizes: Sizes,
+    sink: &mut dyn RowSink,
+) -> Result<Totals, Interrupt> {
+    job.expect(source.size());
+    let request = Request {
+        job,
+        overlap: 0,
+        band_cells: SLAB_CELLS,
+        is_full_width: true,
+        sizes,
+    };
+    let outcome = match source.shape().is_transposed() {
+        false => read_stored(&mut *source, &request, sink),
+        true => read_transposed(&mut *source, &request, sink),
+    };
+    if let Err(Interrupt::Failed(_)) = outcome {
+        source.verify()?;
+    }
+    outcome?;
+    Ok(source.finish()?)
+}
+
+/// As [`read_rows`], into memory.
+pub(super) fn load(
+    source: Box<dyn Source + '_>,
+    job: &Job<'_>,
+    cells: &mut CellBuffer,
+) -> Result<Totals, GridError> {
+    cells.clear();
+    read_rows(source, job, Sizes::default(), cells).map_err(Interrupt::into_error)
+}
+
+fn read_stored(
+    source: &mut dyn Source,
+    request: &Request<'_>,
+    sink: &mut dyn RowSink,
+) -> Result<(), Interrupt> {
+    let mut buffer = CellBuffer::default();
+    while source.advance(request)? {
+        let source = &*source;
+        let mut hand_on = |band: Band<'_>| {
+            sink.push(band.own_cells())?;
+            source.verify()?;
+            sink.deliver()
+        };
+        match source.bands(request) {
+            Bands::Decoded(band) => {
+                let step = request.band_rows(band.cells.columns);
+                for top in (0..band.tops).step_by(step) {
+                    let slab = band.part(top..top + step, 0..band.lefts, 1);
+                    hand_on(slab)?;
+                    source.record(Receipt::for_rows(band, slab.tops), request)?;
+                    source.assist(request);
+                }
+            }
+            Bands::Encoded(tasks) => {
+                for task in tasks {
+                    source.record(task(&mut buffer, &mut hand_on)?, request)?;
+                    source.assist(request);
+                    request.job.check().map_err(GridError::from)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Every row has a cell in every stored row, so all of those are needed first.
+fn read_transposed(
+    source: &mut dyn Source,
+    request: &Request<'_>,
+    sink: &mut dyn RowSink,
+) -> Result<(), Interrupt> {
+    let mut stored = CellBuffer::default();
+    read_stored(source, request, &mut stored)?;
+    let columns = stored.rows(source.shape().width);
+    let step = request.band_rows(columns.rows);
+    let mut pages = Pages::default();
+    for top in (0..columns.columns).step_by(step) {
+        let slab = columns.crop(0..columns.rows, top..top + step);
+        sink.push(slab.transposed(request.job.level(), &mut pages)?)?;
+        sink.deliver()?;
+    }
+    Ok(())
+}
