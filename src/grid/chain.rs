@@ -54,10 +54,6 @@ pub(super) trait Segments: Send + Sync {
 pub(super) struct Reading<'a> {
     /// A part of the job that stands for this segment, for a format to report finer progress to.
     pub job: &'a Job<'a>,
-    #[cfg_attr(
-        not(any(feature = "arrow", feature = "parquet", feature = "tiff")),
-        expect(dead_code)
-    )]
     pub columns: Range<usize>,
     pub sizes: Sizes,
     #[cfg_attr(
@@ -121,7 +117,7 @@ impl<S: Segments> Chain<S> {
     /// The own columns of each strip.
     fn strip_width(&self, request: &Request<'_>) -> usize {
         match self.segments.strip_columns() {
-            Some(columns) if !request.is_full_width => {
+            Some(columns) if request.columns.is_none() => {
                 columns.max(8 * request.overlap).min(self.shape.width)
             }
             _ => self.shape.width,
@@ -202,18 +198,15 @@ impl<S: Segments> Chain<S> {
             }
         }
         let missing = strip.finish()?;
-        // The rows are finished when their last strip is.
-        let cells = if lefts.end == width {
-            (rows * width) as u64
-        } else {
-            0
-        };
-        let extent = Extent {
-            cells,
+        let mut extent = Extent {
             missing,
-            skipped_lines,
             ..Extent::default()
         };
+        // The rows are finished when their last strip is.
+        if lefts.end == width {
+            extent.cells = (rows * width) as u64;
+            extent.skipped_lines = skipped_lines;
+        }
         Ok(Receipt { extent, work: 0 })
     }
 }
@@ -230,6 +223,10 @@ impl<S: Segments> Source for Chain<S> {
     fn split(&mut self, shard: Shard) -> Result<bool, GridError> {
         self.own = self.share(self.own.clone(), shard);
         Ok(true)
+    }
+
+    fn strip_columns(&self) -> Option<usize> {
+        self.segments.strip_columns()
     }
 
     fn is_in_strips(&self, request: &Request<'_>) -> bool {
@@ -249,7 +246,10 @@ impl<S: Segments> Source for Chain<S> {
             let run = Shard::new((number / strips) as u32, runs as u32).ok()?;
             let own = Some(self.share(self.own.clone(), run)).filter(|own| !own.is_empty())?;
             let left = number % strips * strip_width;
-            let lefts = left..width.min(left + strip_width);
+            let lefts = request
+                .columns
+                .clone()
+                .unwrap_or(left..width.min(left + strip_width));
             Some(Box::new(move |cells, visit| {
                 self.read(request, own, lefts, cells, visit)
             }))

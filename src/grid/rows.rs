@@ -1,5 +1,7 @@
 //! Reads any source from top to bottom on one thread, as whole rows.
 
+use std::ops::Range;
+
 use super::cells::{Band, CellBuffer, Cells, Pages};
 use super::error::GridError;
 use super::extent::Totals;
@@ -30,10 +32,11 @@ impl RowSink for CellBuffer {
     }
 }
 
-/// Hands the grid's rows to `sink`, even if it is stored by columns. The totals are the stored ones.
+/// Hands some columns of the grid's rows to `sink`, even if it is transposed. The totals are the stored ones.
 pub(super) fn read_rows(
     mut source: Box<dyn Source + '_>,
     job: &Job<'_>,
+    columns: Range<usize>,
     sizes: Sizes,
     sink: &mut dyn RowSink,
 ) -> Result<Totals, Interrupt> {
@@ -42,12 +45,12 @@ pub(super) fn read_rows(
         job,
         overlap: 0,
         band_cells: SLAB_CELLS,
-        is_full_width: true,
+        columns: Some(columns.clone()),
         sizes,
     };
     let outcome = match source.shape().is_transposed() {
-        false => read_stored(&mut *source, &request, sink),
-        true => read_transposed(&mut *source, &request, sink),
+        false => read_stored(&mut *source, &request, columns, sink),
+        true => read_transposed(&mut *source, &request, columns, sink),
     };
     if let Err(Interrupt::Failed(_)) = outcome {
         source.verify()?;
@@ -63,19 +66,25 @@ pub(super) fn load(
     cells: &mut CellBuffer,
 ) -> Result<Totals, GridError> {
     cells.clear();
-    read_rows(source, job, Sizes::default(), cells).map_err(Interrupt::into_error)
+    let columns = 0..source.shape().columns();
+    read_rows(source, job, columns, Sizes::default(), cells).map_err(Interrupt::into_error)
 }
 
 fn read_stored(
     source: &mut dyn Source,
     request: &Request<'_>,
+    columns: Range<usize>,
     sink: &mut dyn RowSink,
 ) -> Result<(), Interrupt> {
     let mut buffer = CellBuffer::default();
     while source.advance(request)? {
         let source = &*source;
         let mut hand_on = |band: Band<'_>| {
-            sink.push(band.own_cells())?;
+            let left = band.origin.1;
+            sink.push(
+                band.cells
+                    .crop(0..band.tops, columns.start - left..columns.end - left),
+            )?;
             source.verify()?;
             sink.deliver()
         };
@@ -105,15 +114,16 @@ fn read_stored(
 fn read_transposed(
     source: &mut dyn Source,
     request: &Request<'_>,
+    columns: Range<usize>,
     sink: &mut dyn RowSink,
 ) -> Result<(), Interrupt> {
     let mut stored = CellBuffer::default();
-    read_stored(source, request, &mut stored)?;
-    let columns = stored.rows(source.shape().width);
-    let step = request.band_rows(columns.rows);
+    let rows = source.shape().width;
+    read_stored(source, request, 0..rows, &mut stored)?;
+    let step = request.band_rows(columns.len());
     let mut pages = Pages::default();
-    for top in (0..columns.columns).step_by(step) {
-        let slab = columns.crop(0..columns.rows, top..top + step);
+    for top in (0..rows).step_by(step) {
+        let slab = stored.rows(rows).crop(columns.clone(), top..top + step);
         sink.push(slab.transposed(request.job.level(), &mut pages)?)?;
         sink.deliver()?;
     }

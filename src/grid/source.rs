@@ -14,6 +14,8 @@
 //! source.finish()
 //! ```
 
+use std::ops::Range;
+
 use super::cells::{Band, CellBuffer};
 use super::error::GridError;
 use super::extent::{Extent, Totals};
@@ -28,6 +30,11 @@ pub(crate) trait Source: Send + Sync {
 
     /// Keeps only the shard's rows. Returns false, and keeps all, if the grid must be read from its start.
     fn split(&mut self, shard: Shard) -> Result<bool, GridError>;
+
+    /// How many columns are best read at a time, if they are stored apart.
+    fn strip_columns(&self) -> Option<usize> {
+        None
+    }
 
     /// Whether bands may be narrower than the grid, so that the cells of a row come in several tasks.
     /// The receipt of the last of those stands for the rows.
@@ -64,8 +71,9 @@ pub(crate) struct Request<'a> {
     pub overlap: usize,
     /// How many cells a band should have, to stay in a core's cache.
     pub band_cells: usize,
-    /// Whether every band must be as wide as the grid.
-    pub is_full_width: bool,
+    /// Columns that every band must have, for a consumer that takes rows in order and no strips. A source
+    /// may leave the others out.
+    pub columns: Option<Range<usize>>,
     pub sizes: Sizes,
 }
 

@@ -29,7 +29,7 @@ pub(super) fn drive(
         job,
         overlap: plan.greatest_order() - 1,
         band_cells: plan.sizes.block_cells,
-        is_full_width: false,
+        columns: None,
         sizes: plan.sizes.reading,
     };
     let mut fold: Box<dyn Fold> = match shape.stack {

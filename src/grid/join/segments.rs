@@ -27,6 +27,8 @@ struct Joined {
     options: Arc<ReadOptions>,
     template: Option<Template>,
     width: usize,
+    /// Each strip opens every part again, so only large parts are read in strips, and they are not split.
+    strip_columns: Option<usize>,
 }
 
 /// Takes each grid of a part, and whether it is the only one.
@@ -36,47 +38,60 @@ pub(in crate::grid) fn join<'a>(
     parts: Vec<Part>,
     options: Arc<ReadOptions>,
 ) -> Result<Content<'a>, GridError> {
-    let shares = |(index, part): (usize, &Part)| {
-        let count = if part.is_splittable {
-            (part.size / SEGMENT_BYTES).clamp(1, 1 << 20) as u32
-        } else {
-            1
-        };
-        (0..count)
-            .flat_map(move |share| Shard::new(share, count))
-            .map(move |share| (index, share))
-    };
     let mut joined = Joined {
-        segments: parts.iter().enumerate().flat_map(shares).collect(),
         template: Template::detect(&parts, &options)?,
         parts,
+        segments: Vec::new(),
         options,
         width: 0,
+        strip_columns: None,
     };
-    let first = joined.first_shape()?;
-    joined.width = first.columns();
+    let first = joined.first_grid()?;
+    joined.width = first.shape().columns();
+    let has_large_part = joined
+        .parts
+        .iter()
+        .any(|part| part.size > 2 * SEGMENT_BYTES);
+    joined.strip_columns = first
+        .strip_columns()
+        .filter(|&columns| has_large_part && columns < joined.width);
+    joined.segments = joined.cut();
+
     let mut shape = Shape::new("", joined.width as u64, None)?;
-    shape.detected = first.detected;
+    shape.detected = first.shape().detected.clone();
     shape.detected.fortran_order = false;
     shape.detected.parts = joined.parts.len();
     Ok(Content::Grid(Box::new(Chain::new(shape, joined))))
 }
 
 impl Joined {
-    /// The shape of the first part that is not empty.
-    fn first_shape(&self) -> Result<Shape, GridError> {
-        let mut shape = None;
+    /// That of the first part that is not empty.
+    fn first_grid(&self) -> Result<Box<dyn Source>, GridError> {
+        let mut first = None;
         for part in &self.parts {
             let outcome = self.for_each_grid(part, Level::new(), &mut |source, _| {
-                shape = Some(source.shape().clone());
+                first = Some(source);
                 Err(Interrupt::Stopped)
             });
-            match shape {
-                Some(shape) => return Ok(shape),
+            match first {
+                Some(source) => return Ok(source),
                 None => outcome.map_err(Interrupt::into_error)?,
             }
         }
         Err(Invalid::Empty.into())
+    }
+
+    fn cut(&self) -> Vec<(usize, Shard)> {
+        let mut segments = Vec::new();
+        for (index, part) in self.parts.iter().enumerate() {
+            let count = match part.is_splittable && self.strip_columns.is_none() {
+                true => (part.size / SEGMENT_BYTES).clamp(1, 1 << 20) as u32,
+                false => 1,
+            };
+            let shares = (0..count).flat_map(|share| Shard::new(share, count));
+            segments.extend(shares.map(|share| (index, share)));
+        }
+        segments
     }
 
     fn for_each_grid(
@@ -130,6 +145,10 @@ impl Segments for Joined {
         self.segments.iter().map(size).collect()
     }
 
+    fn strip_columns(&self) -> Option<usize> {
+        self.strip_columns
+    }
+
     fn read(
         &self,
         segment: usize,
@@ -153,8 +172,14 @@ impl Segments for Joined {
                 let may_split = share.count() > 1 && is_only && !source.shape().is_transposed();
                 // What cannot be split belongs to the first share.
                 if (may_split && source.split(share)?) || share.index() == 0 {
-                    skipped_lines +=
-                        read_rows(source, reading.job, reading.sizes, sink)?.skipped_inside;
+                    skipped_lines += read_rows(
+                        source,
+                        reading.job,
+                        reading.columns.clone(),
+                        reading.sizes,
+                        sink,
+                    )?
+                    .skipped_inside;
                 }
                 Ok(())
             },

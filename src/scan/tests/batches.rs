@@ -167,7 +167,7 @@ pub fn holds<'a>(random: &mut Random, input: impl Fn() -> Input<'a>, grids: &[(S
     }
 }
 
-fn csv(rows: &[Vec<Option<i64>>], separator: &str) -> String {
+pub fn csv(rows: &[Vec<Option<i64>>], separator: &str) -> String {
     let spell = |cell: &Option<i64>| cell.map_or("NA".to_owned(), |value| value.to_string());
     let line = |row: &Vec<_>| row.iter().map(spell).collect::<Vec<_>>().join(separator) + "\n";
     rows.iter().map(line).collect()

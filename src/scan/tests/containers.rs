@@ -14,13 +14,14 @@ use crate::random::Random;
 use crate::testing::{engines, for_seeds};
 use crate::{Input, Scan};
 
-type Writer = fn(&mut Random, &Rows) -> Vec<u8>;
+/// Takes the rows, and their width.
+type Writer = fn(&mut Random, &Rows, usize) -> Vec<u8>;
 
 const WRITERS: [Writer; 3] = [parquet, arrow, tiff];
 const TIFF_NODATA: i64 = -77_777;
 
-fn parquet(random: &mut Random, grid: &Rows) -> Vec<u8> {
-    let columns: String = (0..grid[0].len())
+fn parquet(random: &mut Random, grid: &Rows, width: usize) -> Vec<u8> {
+    let columns: String = (0..width)
         .map(|column| format!("optional int64 c{column};"))
         .collect();
     let schema =
@@ -35,7 +36,7 @@ fn parquet(random: &mut Random, grid: &Rows) -> Vec<u8> {
         SerializedFileWriter::new(Vec::new(), schema.into(), properties.build().into()).unwrap();
     for rows in cut(random, grid) {
         let mut group = file.next_row_group().unwrap();
-        for column in 0..grid[0].len() {
+        for column in 0..width {
             let numbers: Vec<_> = rows.iter().filter_map(|row| row[column]).collect();
             let levels: Vec<_> = rows
                 .iter()
@@ -53,14 +54,14 @@ fn parquet(random: &mut Random, grid: &Rows) -> Vec<u8> {
     file.into_inner().unwrap()
 }
 
-fn arrow(random: &mut Random, grid: &Rows) -> Vec<u8> {
+fn arrow(random: &mut Random, grid: &Rows, width: usize) -> Vec<u8> {
     let batch = |rows: &[Vec<Option<i64>>]| {
         let column = |column: usize| {
             let cells: ArrayRef =
                 Arc::new(Int64Array::from_iter(rows.iter().map(|row| row[column])));
             (format!("c{column}"), cells, true)
         };
-        RecordBatch::try_from_iter_with_nullable((0..grid[0].len()).map(column)).unwrap()
+        RecordBatch::try_from_iter_with_nullable((0..width).map(column)).unwrap()
     };
     let schema = batch(&[]).schema();
     let mut batches = cut(random, grid).into_iter().map(batch);
@@ -76,8 +77,8 @@ fn arrow(random: &mut Random, grid: &Rows) -> Vec<u8> {
 }
 
 /// The header, the tags, any values that do not fit in their tag, and then the chunks.
-fn tiff(random: &mut Random, grid: &Rows) -> Vec<u8> {
-    let (rows, columns) = (grid.len(), grid[0].len());
+fn tiff(random: &mut Random, grid: &Rows, columns: usize) -> Vec<u8> {
+    let rows = grid.len();
     let is_tiled = random.one_in(2);
     let is_deflated = random.one_in(2);
     let width = if is_tiled {
@@ -183,15 +184,13 @@ fn any_cut_into_groups_or_tiles_is_one_grid() {
     for_seeds(60, |random| {
         for write in WRITERS {
             let grid = some_grid(random);
-            let bytes = write(random, &grid);
+            let bytes = write(random, &grid, grid[0].len());
             let mut file = tempfile::NamedTempFile::new().unwrap();
             file.write_all(&bytes).unwrap();
-            // A joined file is opened again for every 200 bytes in a test.
-            let way = random.below(if bytes.len() < 4000 { 3 } else { 2 });
+            let way = random.below(2);
             let input = || match way {
                 0 => Input::path(file.path()).mapped(),
-                1 => Input::reader(&bytes[..]),
-                _ => Input::joined([Input::path(file.path())]),
+                _ => Input::reader(&bytes[..]),
             };
             holds(
                 random,
@@ -203,13 +202,36 @@ fn any_cut_into_groups_or_tiles_is_one_grid() {
 }
 
 #[test]
+fn parts_in_these_formats_are_one_grid() {
+    for_seeds(20, |random| {
+        let (rows, columns) = random.pick(&[(12, 6), (6, 140)]);
+        let grid = super::grids::grid(random, rows, columns, 4);
+        let folder = tempfile::tempdir().unwrap();
+        for (index, rows) in cut(random, &grid).into_iter().enumerate() {
+            // The first part is one that is read in strips, and others follow its lead.
+            let bytes = match random.below(4) {
+                _ if index == 0 || rows.is_empty() => parquet(random, &rows.to_vec(), columns),
+                0 => super::batches::csv(rows, ",").into_bytes(),
+                _ => random.pick(&WRITERS)(random, &rows.to_vec(), columns),
+            };
+            std::fs::write(folder.path().join(format!("part-{index}")), bytes).unwrap();
+        }
+        holds(
+            random,
+            || Input::path(folder.path()).with(keeping_labels()),
+            &[(String::new(), grid)],
+        );
+    });
+}
+
+#[test]
 fn a_cut_file_is_an_error_and_no_damage_is_a_panic() {
     let scan = Scan::new(&engines()[0]);
     let count = |bytes: &[u8]| scan.count(Input::bytes(bytes).with(keeping_labels()));
     for_seeds(30, |random| {
         for write in WRITERS {
             let grid = super::grids::grid(random, 12, 6, 4);
-            let whole = write(random, &grid);
+            let whole = write(random, &grid, grid[0].len());
             assert_eq!(count(&whole).unwrap().rows, 12);
             for _ in 0..20 {
                 let length = 10 + random.below(whole.len() - 10);
