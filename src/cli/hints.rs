@@ -100,7 +100,7 @@ fn for_grid(error: &GridError) -> Option<String> {
         ) => return for_marker(bad),
         GridError::Invalid(Invalid::Column { place, .. }) => {
             return Some(format!(
-                "if it and those before it are labels, give --skip-columns {place}"
+                "if it and those before it are labels, give --skip-columns {place}; or write the file without it"
             ));
         }
         GridError::Part { error, .. } => return for_grid(error),

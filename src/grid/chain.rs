@@ -15,12 +15,13 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::cells::{Band, CellBuffer, Cells, Pages};
+use super::cells::{CellBuffer, Pages};
 use super::error::GridError;
 use super::extent::{Extent, Totals};
 use super::rows::RowSink;
 use super::shape::Shape;
 use super::source::{Bands, Interrupt, Receipt, Request, Sizes, Source, Task, Visit};
+use super::strip::{Rows, Strip};
 use crate::engine::{Job, Shard, lock};
 
 /// Tasks for each thread. More would balance better, but each reads its overlap again.
@@ -73,6 +74,13 @@ pub(super) struct Scratch {
     pub decompressed: Pages,
     pub assembled: Pages,
     pub cells: CellBuffer,
+}
+
+/// What one task reads.
+struct Piece {
+    segments: Range<usize>,
+    rows: Rows,
+    lefts: Range<usize>,
 }
 
 pub(super) struct Chain<S> {
@@ -148,66 +156,109 @@ impl<S: Segments> Chain<S> {
     fn read(
         &self,
         request: &Request<'_>,
-        own: Range<usize>,
-        lefts: Range<usize>,
+        Piece {
+            segments,
+            rows,
+            lefts,
+        }: Piece,
         cells: &mut CellBuffer,
         visit: &mut Visit<'_>,
     ) -> Result<Receipt, Interrupt> {
         let width = self.shape.width;
         let columns = lefts.start..width.min(lefts.end + request.overlap);
-        let mut strip = Strip::new(request, lefts.clone(), columns.len(), cells, visit);
+        let mut strip = Strip::new(request, rows, lefts.clone(), columns.len(), cells, visit);
         let scratch = RefCell::default();
-        let read = |segment: usize, strip: &mut Strip<'_, '_>| {
+        // A segment counts as work in the task that reads all of it.
+        let read = |segment: usize, is_whole: bool, strip: &mut Strip<'_, '_>| {
             let size = self.offsets[segment + 1] - self.offsets[segment];
-            let is_own = strip.own_rows.is_none();
-            let work = if is_own {
-                (u128::from(size) * lefts.len() as u128 / width as u128) as u64
-            } else {
-                0
-            };
-            let job = request.job.part(Some(work));
+            let work = u128::from(size) * lefts.len() as u128 / width as u128;
+            let job = request
+                .job
+                .part(Some(if is_whole { work as u64 } else { 0 }));
             job.check().map_err(GridError::from)?;
             let mut sizes = request.sizes;
-            if !is_own {
+            if !is_whole {
                 sizes.task_bytes = sizes.task_bytes / 64 + 1;
             }
-            self.segments.read(
-                segment,
-                &Reading {
-                    job: &job,
-                    columns: columns.clone(),
-                    sizes,
-                    scratch: &scratch,
-                },
-                strip,
-            )
+            let reading = Reading {
+                job: &job,
+                columns: columns.clone(),
+                sizes,
+                scratch: &scratch,
+            };
+            match self.segments.read(segment, &reading, strip) {
+                Err(Interrupt::Stopped) if strip.wanted() == 0 => Ok(0),
+                outcome => outcome.map(|skipped_lines| if is_whole { skipped_lines } else { 0 }),
+            }
         };
 
         let mut skipped_lines = 0;
-        for segment in own.clone() {
-            skipped_lines += read(segment, &mut strip)?;
-        }
-        let rows = strip.close();
-        for segment in own.end..self.offsets.len() - 1 {
+        let mut own_rows = None;
+        for segment in segments.start..self.offsets.len() - 1 {
+            if segment == segments.end {
+                own_rows = Some(strip.close());
+            }
             if strip.wanted() == 0 {
                 break;
             }
-            match read(segment, &mut strip) {
-                Err(Interrupt::Stopped) if strip.wanted() == 0 => {}
-                outcome => drop(outcome?),
-            }
+            skipped_lines += read(segment, strip.wanted() == usize::MAX, &mut strip)?;
         }
-        let missing = strip.finish()?;
+        let own_rows = own_rows.unwrap_or_else(|| strip.close());
         let mut extent = Extent {
-            missing,
+            missing: strip.finish()?,
             ..Extent::default()
         };
         // The rows are finished when their last strip is.
         if lefts.end == width {
-            extent.cells = (rows * width) as u64;
+            extent.cells = (own_rows * width) as u64;
             extent.skipped_lines = skipped_lines;
         }
         Ok(Receipt { extent, work: 0 })
+    }
+
+    /// The tasks, in the order of their rows.
+    fn pieces(&self, request: &Request<'_>) -> Vec<Piece> {
+        let width = self.shape.width;
+        let strip_width = self.strip_width(request);
+        let strips = width.div_ceil(strip_width);
+        let count = self.runs(request, strips) as u32;
+        let shares = (0..count).flat_map(|run| Shard::new(run, count));
+        let runs = shares.map(|run| self.share(self.own.clone(), run));
+        let mut runs: Vec<_> = runs
+            .filter(|run| !run.is_empty())
+            .map(|run| (run, Rows::After(0)))
+            .collect();
+        // No row is finished before every strip of its run is, so the first run should be a short one.
+        if let Some((first, _)) = runs
+            .first()
+            .filter(|_| strips > 1 && request.may_stop_early)
+            .cloned()
+        {
+            let lead = (request.sizes.task_bytes / 2).div_ceil(width);
+            runs.splice(
+                ..1,
+                [
+                    (first.clone(), Rows::First(lead)),
+                    (first, Rows::After(lead)),
+                ],
+            );
+        }
+
+        let mut pieces = Vec::new();
+        for (segments, rows) in runs {
+            for left in (0..width).step_by(strip_width) {
+                let lefts = request
+                    .columns
+                    .clone()
+                    .unwrap_or(left..width.min(left + strip_width));
+                pieces.push(Piece {
+                    segments: segments.clone(),
+                    rows,
+                    lefts,
+                });
+            }
+        }
+        pieces
     }
 }
 
@@ -238,23 +289,10 @@ impl<S: Segments> Source for Chain<S> {
     }
 
     fn bands<'s>(&'s self, request: &'s Request<'_>) -> Bands<'s> {
-        let width = self.shape.width;
-        let strip_width = self.strip_width(request);
-        let strips = width.div_ceil(strip_width);
-        let runs = self.runs(request, strips);
-        let task = move |number: usize| -> Option<Task<'s>> {
-            let run = Shard::new((number / strips) as u32, runs as u32).ok()?;
-            let own = Some(self.share(self.own.clone(), run)).filter(|own| !own.is_empty())?;
-            let left = number % strips * strip_width;
-            let lefts = request
-                .columns
-                .clone()
-                .unwrap_or(left..width.min(left + strip_width));
-            Some(Box::new(move |cells, visit| {
-                self.read(request, own, lefts, cells, visit)
-            }))
+        let task = move |piece| -> Task<'s> {
+            Box::new(move |cells, visit| self.read(request, piece, cells, visit))
         };
-        Bands::Encoded(Box::new((0..runs * strips).filter_map(task)))
+        Bands::Encoded(Box::new(self.pieces(request).into_iter().map(task)))
     }
 
     fn record(&self, receipt: Receipt, _: &Request<'_>) -> Result<(), GridError> {
@@ -269,101 +307,5 @@ impl<S: Segments> Source for Chain<S> {
     fn finish(self: Box<Self>) -> Result<Totals, GridError> {
         self.verify()?;
         Ok(lock(&self.total).totals(self.shape.width))
-    }
-}
-
-/// Gathers one task's rows, and visits them a band at a time.
-struct Strip<'s, 'v> {
-    cells: &'s mut CellBuffer,
-    visit: &'s mut Visit<'v>,
-    /// The strip's own columns in the grid.
-    lefts: Range<usize>,
-    /// Cells in a row, with their overlap.
-    width: usize,
-    overlap: usize,
-    band_rows: usize,
-    /// The rows that have been visited.
-    rows_before: usize,
-    /// How many rows are the task's own, once all of those have come.
-    own_rows: Option<usize>,
-    missing: u64,
-}
-
-impl<'s, 'v> Strip<'s, 'v> {
-    fn new(
-        request: &Request<'_>,
-        lefts: Range<usize>,
-        width: usize,
-        cells: &'s mut CellBuffer,
-        visit: &'s mut Visit<'v>,
-    ) -> Self {
-        cells.clear();
-        let most_rows = (request.sizes.panel_cells / width)
-            .max(request.overlap)
-            .max(1);
-        Self {
-            cells,
-            visit,
-            lefts,
-            width,
-            overlap: request.overlap,
-            band_rows: request.band_rows(width).min(most_rows),
-            rows_before: 0,
-            own_rows: None,
-            missing: 0,
-        }
-    }
-
-    fn rows(&self) -> usize {
-        self.rows_before + self.cells.len() / self.width
-    }
-
-    /// Says that any further rows are overlap. Returns how many are the task's own.
-    fn close(&mut self) -> usize {
-        *self.own_rows.insert(self.rows())
-    }
-
-    fn visit(&mut self, tops: usize) -> Result<(), Interrupt> {
-        let band = Band {
-            cells: self.cells.rows(self.width),
-            tops,
-            lefts: self.lefts.len(),
-            origin: (self.rows_before, self.lefts.start),
-        };
-        (self.visit)(band)?;
-        self.missing += band.own_cells().count_missing();
-        self.cells.drain(tops * self.width);
-        self.rows_before += tops;
-        Ok(())
-    }
-
-    /// Visits the last band. Returns how many of the own cells were missing.
-    fn finish(mut self) -> Result<u64, Interrupt> {
-        self.visit(self.own_rows.unwrap_or(self.rows()) - self.rows_before)?;
-        Ok(self.missing)
-    }
-}
-
-impl RowSink for Strip<'_, '_> {
-    fn push(&mut self, rows: Cells<'_>) -> Result<(), GridError> {
-        self.cells
-            .append(rows.crop(0..self.wanted(), 0..rows.columns))
-    }
-
-    fn deliver(&mut self) -> Result<(), Interrupt> {
-        let held = self.rows() - self.rows_before;
-        match self.own_rows {
-            None if held >= self.band_rows + self.overlap => self.visit(held - self.overlap),
-            Some(_) if self.wanted() == 0 => Err(Interrupt::Stopped),
-            _ => Ok(()),
-        }
-    }
-
-    fn wanted(&self) -> usize {
-        match self.own_rows {
-            None => usize::MAX,
-            Some(0) => 0,
-            Some(own_rows) => own_rows + self.overlap - self.rows(),
-        }
     }
 }

@@ -154,7 +154,7 @@ pub enum Invalid {
     Empty,
     #[error("the folder has no grid in it")]
     EmptyFolder,
-    #[error("the input holds several grids, and this call takes one")]
+    #[error("the input holds several grids, where one is needed")]
     SeveralGrids,
     #[error("this part is {columns} cells wide, and those before it are {first}")]
     PartWidth { columns: usize, first: usize },
@@ -217,7 +217,7 @@ pub enum Invalid {
     #[error("the .npy file does not hold a plain array of numbers; save array.astype('int64')")]
     NotNumbers,
     #[error(
-        "the array is {0}-dimensional, and a grid has two dimensions, or three if it is a stack of boards"
+        "the array is {0}-dimensional, and a grid has two dimensions, or three if it is a stack of boards; with more, reshape it to (-1, rows, columns)"
     )]
     Dimensions(usize),
     #[error("the brackets make more than two dimensions, and a grid has two")]

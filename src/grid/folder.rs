@@ -12,7 +12,7 @@ use super::bytes::{Bytes, Compression, Mapping};
 use super::content::{Content, Cost, Member};
 use super::error::{GridError, Invalid};
 use super::formats::ZARR;
-use super::join::{Part, join};
+use super::join::{Part, Several, join};
 use super::name::file_name;
 use super::options::ReadOptions;
 
@@ -81,36 +81,36 @@ pub(super) fn open_folder<'a>(
     let mut members = Vec::new();
     let mut entries = walk(folder);
     while let Some(entry) = entries.next() {
-        let path = entry
-            .as_ref()
-            .map_or_else(|error| error.path().unwrap_or(folder), DirEntry::path);
-        let below = file_name(path.strip_prefix(folder).unwrap_or(path));
-        let suffix = format!("{}{below}", std::path::MAIN_SEPARATOR);
-        match entry {
+        let entry = match entry {
+            Ok(entry) => entry,
             Err(error) => {
-                members.push(Member::ready(suffix, 0, Err(io::Error::from(error).into())))
+                let suffix = suffix_of(error.path().unwrap_or(folder), folder);
+                members.push(Member::ready(suffix, 0, Err(io::Error::from(error).into())));
+                continue;
             }
-            Ok(entry) if is_file(&entry) => {
-                let size = entry.metadata().ok().map(|metadata| metadata.len());
-                members.push(file_member(suffix, entry.into_path(), size, mapping));
+        };
+        let suffix = suffix_of(entry.path(), folder);
+        if is_file(&entry) {
+            let size = entry.metadata().ok().map(|metadata| metadata.len());
+            members.push(file_member(suffix, entry.into_path(), size, mapping));
+        } else if entry.file_type().is_dir() && is_one_grid(entry.path(), options) {
+            let member = joined_member(suffix, entry.path(), mapping, options);
+            if entry.depth() == 0 {
+                return (member.open)();
             }
-            Ok(entry) if entry.file_type().is_dir() => {
-                let Some(member) = as_one_grid(suffix, entry.path(), mapping, options) else {
-                    continue;
-                };
-                if entry.depth() == 0 {
-                    return (member.open)();
-                }
-                members.push(member);
-                entries.skip_current_dir();
-            }
-            Ok(_) => {}
+            members.push(member);
+            entries.skip_current_dir();
         }
     }
     if members.is_empty() {
         return Err(Invalid::EmptyFolder.into());
     }
     Ok(Content::Several(members.into()))
+}
+
+fn suffix_of(path: &Path, folder: &Path) -> String {
+    let below = file_name(path.strip_prefix(folder).unwrap_or(path));
+    format!("{}{below}", std::path::MAIN_SEPARATOR)
 }
 
 /// Every file below a folder, as a part of one grid.
@@ -139,23 +139,42 @@ pub(super) fn file_part(path: PathBuf, mapping: Mapping) -> Part {
     }
 }
 
-/// The member for a folder whose files are not grids of their own.
-fn as_one_grid<'a>(
+/// Whether a folder's files are not grids of their own.
+fn is_one_grid(folder: &Path, options: &ReadOptions) -> bool {
+    // The walk itself reports a folder that cannot be read.
+    foreign_store(folder).is_some() || (!options.boards && holds_parts(folder).unwrap_or(false))
+}
+
+fn joined_member<'a>(
     suffix: String,
     folder: &Path,
     mapping: Mapping,
     options: &Arc<ReadOptions>,
-) -> Option<Member<'a>> {
-    // The walk itself reports a folder that cannot be read.
-    if foreign_store(folder).is_none() && !holds_parts(folder).unwrap_or(false) {
-        return None;
-    }
+) -> Member<'a> {
     let parts = parts_in(folder, mapping);
     let size = parts.iter().flatten().map(|part| part.size).sum();
+    let folder = folder.to_owned();
     let options = Arc::clone(options);
-    Some(Member::new(suffix, Cost::of_size(size), || {
-        join(parts?, options)
-    }))
+    Member::new(suffix, Cost::of_size(size), move || {
+        match join(parts?, options, Several::Refuse) {
+            // The parts of a dump of boards are not rows.
+            Err(GridError::Part { error, .. })
+                if matches!(*error, GridError::Invalid(Invalid::SeveralGrids)) =>
+            {
+                files_apart(&folder, mapping)
+            }
+            outcome => outcome,
+        }
+    })
+}
+
+fn files_apart<'a>(folder: &Path, mapping: Mapping) -> Result<Content<'a>, GridError> {
+    let member = |path: PathBuf| {
+        let size = path.metadata().ok().map(|metadata| metadata.len());
+        file_member(suffix_of(&path, folder), path, size, mapping)
+    };
+    let members: Vec<_> = files_in(folder)?.into_iter().map(member).collect();
+    Ok(Content::Several(members.into()))
 }
 
 /// The refusal of a folder whose files make sense only to another program.

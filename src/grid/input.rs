@@ -13,7 +13,7 @@ use super::entry::Entry;
 use super::error::{GridError, Invalid};
 use super::folder::{file_member, file_part, open_folder, parts_in};
 use super::formats::Memory;
-use super::join::{Part, join};
+use super::join::{Part, Several, join};
 use super::name::file_name;
 use super::options::ReadOptions;
 use crate::engine::{EngineError, Job};
@@ -179,7 +179,7 @@ impl<'a> Input<'a> {
                     for input in inputs {
                         input.origin.add_parts(mapping, &mut parts)?;
                     }
-                    join(parts, options)
+                    join(parts, options, Several::Join)
                 })
             }
             origin => {

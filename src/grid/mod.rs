@@ -39,6 +39,7 @@ mod rows;
 mod shape;
 mod source;
 mod spelling;
+mod strip;
 mod text;
 
 pub use blocks::{Block, BlockBatch, BlockEvent, Blocks, map_blocks};

@@ -46,6 +46,7 @@ pub(super) fn read_rows(
         overlap: 0,
         band_cells: SLAB_CELLS,
         columns: Some(columns.clone()),
+        may_stop_early: false,
         sizes,
     };
     let outcome = match source.shape().is_transposed() {

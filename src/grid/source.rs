@@ -74,6 +74,8 @@ pub(crate) struct Request<'a> {
     /// Columns that every band must have, for a consumer that takes rows in order and no strips. A source
     /// may leave the others out.
     pub columns: Option<Range<usize>>,
+    /// Whether the consumer may well stop after the first few rows.
+    pub may_stop_early: bool,
     pub sizes: Sizes,
 }
 

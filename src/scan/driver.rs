@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::boards::Boards;
 use super::event::{Early, OnReport};
 use super::fold::{Fold, OneGrid};
-use super::plan::Plan;
+use super::plan::{Goal, Plan};
 use super::tiles::{Tile, Tiling};
 use super::worker::{Finding, Worker};
 use crate::engine::{Job, Outlet, Stopped};
@@ -30,6 +30,7 @@ pub(super) fn drive(
         overlap: plan.greatest_order() - 1,
         band_cells: plan.sizes.block_cells,
         columns: None,
+        may_stop_early: matches!(plan.goal, Goal::List(_)),
         sizes: plan.sizes.reading,
     };
     let mut fold: Box<dyn Fold> = match shape.stack {

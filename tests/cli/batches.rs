@@ -99,6 +99,29 @@ fn a_folder_names_its_grids_and_goes_on_past_a_bad_one() {
 }
 
 #[test]
+fn parts_that_hold_boards_are_not_joined() {
+    let shell = Shell::new();
+    shell.ok("mkdir stacks texts");
+    for part in ["part-0", "part-1"] {
+        shell.write(&format!("stacks/{part}"), stack());
+        shell.write(
+            &format!("texts/{part}"),
+            "NA 0 0\n\n4 9 2\n3 5 7\n\n8 1 6\n",
+        );
+    }
+    assert_eq!(shell.ok("loshu scan stacks --total"), "2\n");
+    assert_eq!(
+        shell.ok("loshu scan texts --boards | cut -c1 | xargs"),
+        "0 0 0 0 0 0 0\n"
+    );
+    shell.write("stacks/part-0", LO_SHU);
+    shell.refuses(
+        "loshu scan stacks",
+        "stacks/part-1: the input holds several grids",
+    );
+}
+
+#[test]
 fn boards_keep_their_lines_and_repeat_no_remark() {
     let shell = Shell::new();
     shell.write("boards", format!("{LO_SHU}\n{LO_SHU}\n4 9 2\n3 x 7\n"));

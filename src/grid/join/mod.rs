@@ -5,4 +5,4 @@ mod segments;
 mod template;
 
 pub(super) use part::Part;
-pub(super) use segments::join;
+pub(super) use segments::{Several, join};

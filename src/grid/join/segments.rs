@@ -25,10 +25,19 @@ struct Joined {
     /// The index of each segment's part, and its share of that.
     segments: Vec<(usize, Shard)>,
     options: Arc<ReadOptions>,
+    several: Several,
     template: Option<Template>,
     width: usize,
     /// Each strip opens every part again, so only large parts are read in strips, and they are not split.
     strip_columns: Option<usize>,
+}
+
+/// What becomes of a part that holds several grids, as a stack or an archive does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::grid) enum Several {
+    Join,
+    /// Nobody asked for the join, so it must not make squares across boards.
+    Refuse,
 }
 
 /// Takes each grid of a part, and whether it is the only one.
@@ -37,11 +46,16 @@ type OnGrid<'a> = dyn FnMut(Box<dyn Source>, bool) -> Result<(), Interrupt> + 'a
 pub(in crate::grid) fn join<'a>(
     parts: Vec<Part>,
     options: Arc<ReadOptions>,
+    several: Several,
 ) -> Result<Content<'a>, GridError> {
+    if options.boards {
+        return Err(Invalid::SeveralGrids.into());
+    }
     let mut joined = Joined {
         template: Template::detect(&parts, &options)?,
         parts,
         segments: Vec::new(),
+        several,
         options,
         width: 0,
         strip_columns: None,
@@ -101,7 +115,13 @@ impl Joined {
         on_grid: &mut OnGrid<'_>,
     ) -> Result<(), Interrupt> {
         let content = (part.open)().map(Content::Bytes);
-        self.descend(content, level, true, on_grid)
+        let mut on_allowed = |source: Box<dyn Source>, is_only: bool| {
+            if self.several == Several::Refuse && (!is_only || source.shape().stack.is_some()) {
+                return Err(GridError::from(Invalid::SeveralGrids).into());
+            }
+            on_grid(source, is_only)
+        };
+        self.descend(content, level, true, &mut on_allowed)
             .map_err(|interrupt| match interrupt {
                 Interrupt::Failed(error) => Interrupt::Failed(part.blame(error)),
                 Interrupt::Stopped => Interrupt::Stopped,

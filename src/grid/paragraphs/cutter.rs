@@ -7,6 +7,7 @@ use crate::grid::bytes::Bytes;
 use crate::grid::error::{GridError, Limit, Problem};
 use crate::grid::formats::starts_json_object;
 use crate::grid::limits::SQUARE_TEXT_LIMIT;
+use crate::grid::missing::NoData;
 use crate::grid::text::{count_lines, find_line_end};
 
 /// How a CSV listing starts.
@@ -94,7 +95,8 @@ impl<'a> Paragraphs<'a> {
             if is_blank(text) || text.trim_ascii_start().starts_with(b"# ") {
                 continue;
             }
-            let may_be_heading = text[0].is_ascii_alphabetic();
+            let may_be_heading =
+                !self.is_csv_listing && starts_with_word(self.bytes.peek(start..self.at)?);
             let mut paragraph = Paragraph {
                 range: start..self.at,
                 line,
@@ -133,7 +135,7 @@ impl<'a> Paragraphs<'a> {
         while self.take_line()?.is_some_and(|text| !is_blank(text)) {
             let line = paragraph.range.end..self.at;
             if self.ends_at_shape {
-                has_row |= !self.bytes.peek(last_line.clone())?[0].is_ascii_alphabetic();
+                has_row |= !starts_with_word(self.bytes.peek(last_line.clone())?);
                 if has_row && self.is_shape_line(last_line, line.clone())? {
                     self.at = line.start;
                     self.line -= 1;
@@ -264,6 +266,19 @@ fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.trim_ascii()
         .split(|byte| b",; \t".contains(byte))
         .filter(|word| !word.is_empty())
+}
+
+/// Whether a line starts as a title does. `NA` is a cell.
+fn starts_with_word(line: &[u8]) -> bool {
+    let is_word = |word: &[u8]| {
+        let has_letter = word
+            .strip_prefix(b"\"")
+            .unwrap_or(word)
+            .first()
+            .is_some_and(u8::is_ascii_alphabetic);
+        has_letter && !NoData::default().covers_text(word)
+    };
+    words(line).next().is_some_and(is_word)
 }
 
 fn count_words(line: &[u8]) -> usize {
