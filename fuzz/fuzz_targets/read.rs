@@ -2,10 +2,12 @@
 //! instruction set, however the input is cut.
 #![no_main]
 
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use loshu::grid::{Blocks, Labels, Separator};
+use loshu::scan::{Event, Goal};
 use loshu::{Engine, Input, ReadOptions, Rules, Scan, SimdLevel, Values};
 
 static ENGINES: LazyLock<Vec<Engine>> = LazyLock::new(|| {
@@ -69,6 +71,10 @@ fn read(data: &[u8]) {
     assert_eq!(outcome(other, Input::bytes(bytes)), wanted);
     // A header's size is held against a whole input before any cell is read, and a stream's after.
     assert_eq!(outcome(other, Input::reader(bytes)).ok(), wanted.ok());
+
+    let batch = [Input::bytes(bytes).with(options.clone())];
+    let go_on = |_: Event<'_>| ControlFlow::<()>::Continue(());
+    other.each(batch, Goal::Count, go_on).unwrap();
 
     if let Ok(mut blocks) = Blocks::new(Input::bytes(bytes).with(options)) {
         while let Ok(Some(block)) = blocks.next_block() {

@@ -110,7 +110,7 @@ fn merge_refuses_anything_but_one_whole_set() {
 
 /// These files are never rewritten: they stand for what users have stored.
 #[test]
-fn reports_of_format_version_1_still_merge() {
+fn reports_of_every_format_version_merge() {
     let merge = |name: &str, format: &str| {
         Shell::new().ok(&format!(
             "loshu merge '{}' -f {format}",

@@ -33,6 +33,39 @@ fn zstd(bytes: &[u8]) -> Vec<u8> {
     zstd::encode_all(bytes, 1).unwrap()
 }
 
+fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[cfg(feature = "xz")]
+fn xz(bytes: &[u8]) -> Vec<u8> {
+    liblzma::encode_all(bytes, 1).unwrap()
+}
+
+#[test]
+fn zstd_frames_are_read_in_order_on_any_number_of_threads() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: String = (0..400_000)
+        .map(|_| format!("{},0,0,0,0\n", random.u32(..)))
+        .collect();
+    let text = [&noise[..], &plain(",")].repeat(2).concat();
+    let frames: Vec<_> = text.as_bytes().chunks(70_001).flat_map(zstd).collect();
+    let count = |bytes: &[u8], threads| {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(bytes).unwrap();
+        let engine = loshu::Engine::new().with_threads(threads).unwrap();
+        let summary = loshu::Scan::new(&engine).count(loshu::Input::path(file.path()));
+        summary.map(|summary| (summary.rows, summary.count(), summary.largest.unwrap().row))
+    };
+    for threads in [1, 2, 5] {
+        assert_eq!(count(&frames, threads).unwrap(), (800_010, 2, 400_001));
+        let error = count(&frames[..frames.len() - 9], threads).unwrap_err();
+        assert!(error.to_string().contains("cut short"), "{error}");
+    }
+}
+
 #[test]
 fn rare_float_types() {
     let half = |cell: i64| {
@@ -159,7 +192,13 @@ fn raw_cells_and_binary_pgm() {
 
 #[test]
 fn compression_with_many_members() {
-    for compress in [gzip, zstd] {
+    for compress in [
+        gzip,
+        zstd,
+        bzip2,
+        #[cfg(feature = "xz")]
+        xz,
+    ] {
         for bytes in [
             plain(",").into_bytes(),
             square("<i8", &cells(i64::to_le_bytes)),

@@ -1,6 +1,7 @@
 //! Grids as people save them: each gives the clean grid's result, or a message that names the cause.
 
 mod binary;
+mod containers;
 mod dressed;
 mod labels;
 mod limits;

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use crate::grid::bytes::Compression;
 use crate::grid::detect::Probe;
 use crate::grid::error::{GridError, Invalid};
 use crate::grid::layout::Layout;
@@ -9,7 +10,6 @@ use crate::grid::text::is_line_end;
 
 /// A reshape to two dimensions would make squares across boards, and a fill value would pass for a cell.
 const SAVE_NPY: &str = "write the array with numpy.save, in its own shape, and name any fill value as the nodata marker";
-const DECOMPRESS: &str = "decompress it once";
 
 pub(in crate::grid) const ZARR: Invalid = Invalid::Foreign {
     format: "a Zarr store",
@@ -34,21 +34,7 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
         "a 7z archive",
         "extract it, and scan the folder",
     ),
-    (
-        b"\x1f\x8b\x08",
-        "gzip data inside compressed data",
-        DECOMPRESS,
-    ),
-    (
-        b"\x28\xb5\x2f\xfd",
-        "zstd data inside compressed data",
-        DECOMPRESS,
-    ),
-    (
-        b"BZh91AY&SY",
-        "bzip2 data inside compressed data",
-        DECOMPRESS,
-    ),
+    #[cfg(not(feature = "xz"))]
     (b"\xfd7zXZ", "xz data", "pipe `xz -dc` in"),
     (b"\x89HDF", "an HDF5 or NetCDF-4 file", SAVE_NPY),
     (b"CDF\x01", "a NetCDF file", SAVE_NPY),
@@ -127,6 +113,11 @@ fn identify(head: &[u8]) -> Option<(&'static str, &'static str)> {
         .find(|(signature, ..)| head.starts_with(signature));
     Some(if let Some(&(_, format, advice)) = signed {
         (format, advice)
+    } else if Compression::of(head).is_some() {
+        (
+            "compressed data inside compressed data",
+            "decompress it once",
+        )
     } else if head.get(257..262) == Some(b"ustar") {
         ("a tar archive", "extract it, and scan the folder")
     } else if holds("# type: ")

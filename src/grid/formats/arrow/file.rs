@@ -25,7 +25,7 @@ use crate::grid::options::ReadOptions;
 
 /// Memory for the open columns of one thread. A column of a batch is decompressed whole.
 const STRIP_BYTES: usize = 32 << 20;
-const STRIP_COLUMNS: Range<usize> = 16..128;
+const STRIP_COLUMNS: Range<usize> = 16..64;
 
 struct Arrow {
     blob: Blob,

@@ -27,7 +27,7 @@ use crate::grid::options::ReadOptions;
 const STRIP_BYTES: u64 = 32 << 20;
 /// An open column holds a page and a dictionary, of about 1 MiB each at most.
 const OPEN_COLUMN_BYTES: u64 = 2 << 20;
-const STRIP_COLUMNS: Range<u64> = 16..128;
+const STRIP_COLUMNS: Range<u64> = 16..64;
 
 struct Parquet {
     blob: Blob,
@@ -180,6 +180,7 @@ impl<'f> OpenColumn<'f> {
             0 => None,
             _ => IndexedReader::new(
                 pages::open(&file.blob, chunk, rows)?,
+                rows,
                 encoding.as_ref(),
                 leaf.max_def_level() == 1,
                 level,

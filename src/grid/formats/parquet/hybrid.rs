@@ -4,9 +4,10 @@
 //! n/2 groups of 8 values follow, with the first in the lowest bits.
 
 use bytes::{Buf, Bytes};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*, u8x16};
 
 const GROUP: usize = 8;
+const PAIR: usize = 2 * GROUP;
 
 pub(super) struct Hybrid {
     bytes: Bytes,
@@ -112,25 +113,30 @@ pub(super) fn take_varint(bytes: &mut impl Buf) -> Option<u64> {
 
 /// Fills `values` from the start of `bytes`. A group takes `bits` bytes.
 fn unpack(level: Level, bytes: &[u8], bits: usize, values: &mut [u8]) {
-    let (groups, _) = values.as_chunks_mut::<GROUP>();
-    // Each group is loaded as 8 bytes, which the last few do not have.
-    let in_full = bytes
+    // Two groups are loaded as 16 bytes, which the last few do not have.
+    let pairs = bytes
         .len()
-        .checked_sub(GROUP)
-        .map_or(0, |spare| spare / bits.max(1) + 1)
-        .min(groups.len());
-    for (index, group) in groups[..in_full].iter_mut().enumerate() {
-        group.copy_from_slice(&bytes[index * bits..][..GROUP]);
-    }
-    for (index, group) in groups.iter_mut().enumerate().skip(in_full) {
+        .checked_sub(PAIR)
+        .map_or(0, |spare| spare / (2 * bits).max(1) + 1);
+    let pairs = pairs.min(values.len() / PAIR);
+    for (index, group) in values.chunks_exact_mut(GROUP).enumerate().skip(2 * pairs) {
         let rest = bytes.get(index * bits..).unwrap_or_default();
         group
             .iter_mut()
             .zip(rest)
             .for_each(|(to, &from)| *to = from);
     }
-    dispatch!(level, _ => for group in groups {
-        *group = spread(u64::from_le_bytes(*group), bits).to_le_bytes();
+    // With 3 bits, the groups start at bytes 0 and 3: 0 1 2 3 4 5 6 7, 3 4 5 6 7 8 9 10.
+    let order = std::array::from_fn(|place| (place / GROUP * bits + place % GROUP) as u8);
+    dispatch!(level, simd => {
+        let order = u8x16::load_array(simd, order);
+        for (index, pair) in values[..pairs * PAIR].chunks_exact_mut(PAIR).enumerate() {
+            let packed = u8x16::from_slice(simd, &bytes[index * 2 * bits..][..PAIR]);
+            packed.swizzle_dyn_within_blocks(order).store_slice(pair);
+        }
+        for group in values.as_chunks_mut::<GROUP>().0 {
+            *group = spread(u64::from_le_bytes(*group), bits).to_le_bytes();
+        }
     });
 }
 
@@ -148,4 +154,45 @@ fn spread(word: u64, bits: usize) -> u64 {
     let fours = halve(word, 4 * bits, 32, 1);
     let pairs = halve(fours, 2 * bits, 16, 0x0000_0001_0000_0001);
     halve(pairs, bits, 8, 0x0001_0001_0001_0001)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{engines, for_seeds};
+
+    #[test]
+    fn runs_of_every_width_come_back_in_any_steps() {
+        for_seeds(100, |random| {
+            let bits = random.below(9);
+            let mut values = Vec::new();
+            let mut bytes = Vec::new();
+            for _ in 0..6 {
+                let length = 1 + random.below(40);
+                if random.one_in(2) {
+                    let value = random.below(1 << bits) as u8;
+                    bytes.push(2 * length as u8);
+                    bytes.extend((bits > 0).then_some(value));
+                    values.extend(vec![value; length]);
+                    continue;
+                }
+                bytes.push(2 * length as u8 + 1);
+                for _ in 0..length {
+                    let group = [(); GROUP].map(|()| random.below(1 << bits) as u8);
+                    let word = group
+                        .iter()
+                        .rfold(0, |word, &value| word << bits | u64::from(value));
+                    bytes.extend(&word.to_le_bytes()[..bits]);
+                    values.extend(group);
+                }
+            }
+            for engine in engines() {
+                let mut hybrid = Hybrid::new(bytes.clone().into(), bits as u8);
+                for wanted in values.chunks(random.pick(&[1, 13, 200])) {
+                    assert_eq!(hybrid.take(engine.level(), wanted.len()), Some(wanted));
+                }
+                assert_eq!(hybrid.take(engine.level(), 1), None);
+            }
+        });
+    }
 }

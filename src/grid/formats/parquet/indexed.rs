@@ -17,7 +17,10 @@ use crate::grid::formats::guard::{damaged, guarded};
 use crate::grid::formats::slab;
 
 pub(super) struct IndexedReader {
-    pages: Pages,
+    /// Dropped after the last page, so that the next column can use the memory of its decompressor.
+    pages: Option<Pages>,
+    /// In the pages that are yet to be read.
+    rows_left: usize,
     level: Level,
     is_nullable: bool,
     dictionary: Dictionary,
@@ -36,6 +39,7 @@ impl IndexedReader {
     /// `encoding` says, if they are plain ones.
     pub fn new(
         mut pages: Pages,
+        rows: usize,
         encoding: Option<&Encoding>,
         is_nullable: bool,
         level: Level,
@@ -67,13 +71,29 @@ impl IndexedReader {
             return Ok(None);
         }
         let dictionary = Dictionary::new(entries)?;
-        Ok(Some(Self {
-            pages,
+        let mut reader = Self {
+            pages: Some(pages),
+            rows_left: rows,
             level,
             is_nullable,
             dictionary,
             page: None,
-        }))
+        };
+        Ok(reader.turn_page()?.then_some(reader))
+    }
+
+    /// Returns false if the next page is of another kind.
+    fn turn_page(&mut self) -> Result<bool, GridError> {
+        let page = guarded(FORMAT, || {
+            self.pages.as_mut().map_or(Ok(None), Pages::get_next_page)
+        })?;
+        self.page = page.and_then(|page| IndexedPage::new(page, self.is_nullable));
+        let rows = self.page.as_ref().map_or(0, |page| page.rows_left);
+        self.rows_left = self.rows_left.saturating_sub(rows);
+        if self.rows_left == 0 {
+            self.pages = None;
+        }
+        Ok(self.page.is_some())
     }
 
     /// Returns false if the rows reach a page of another kind. The values are then of no use.
@@ -82,9 +102,7 @@ impl IndexedReader {
         let mut done = 0;
         while done < rows {
             let Some(page) = self.page.as_mut().filter(|page| page.rows_left > 0) else {
-                let page = guarded(FORMAT, || self.pages.get_next_page())?;
-                self.page = page.and_then(|page| IndexedPage::new(page, self.is_nullable));
-                if self.page.is_none() {
+                if !self.turn_page()? {
                     return Ok(false);
                 }
                 continue;
