@@ -20,6 +20,7 @@ mod schedule;
 mod search;
 mod sizes;
 mod summary;
+mod task;
 #[cfg(test)]
 mod tests;
 mod tiles;

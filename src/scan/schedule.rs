@@ -1,6 +1,6 @@
 //! One schedule for all the grids of a batch.
 //!
-//! An entry that is small, or that only one thread can decompress, is one *task*. A run of those keeps
+//! An entry that is small, or that only one thread can decompress, goes whole into a *task*. A run of those keeps
 //! every thread busy, and their reports wait their turn. Any other entry is *shared*: all threads scan it
 //! together, or its members are scheduled in the same way.
 //!
@@ -9,25 +9,27 @@
 //! task  task  task       shared    shared: task task task …
 //! ```
 //!
-//! Shards deal the tasks out in turn, and split what is shared. So which is which must depend on nothing
+//! Shards deal those entries out in turn, and split what is shared. So which is which must depend on nothing
 //! but the sizes.
 
 use std::iter::Peekable;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use super::event::{Event, Report};
 use super::plan::Goal;
 use super::question::Question;
-use crate::engine::{EngineError, Job, Outlet, Progress, Shard, Stopped};
+use super::task::Task;
+use crate::engine::{EngineError, Job, Progress};
 use crate::grid::{Cost, Entry, GridError, Opened, Place};
 
 /// Threads cannot share an entry of this size to much effect.
 const SMALL_BYTES: u64 = 4 << 20;
 /// A larger entry than this is always shared, if it can be.
 const MOST_TASK_BYTES: u64 = 64 << 20;
-/// Results are flushed before an entry of this size.
-const SLOW_BYTES: u64 = 1 << 20;
+/// A task takes tiny entries until it has this many bytes, so that the threads seldom meet at the queue.
+const TASK_BYTES: u64 = 512 << 10;
+/// Opening an entry takes about as long as scanning this many bytes.
+const OPENING_BYTES: u64 = 16 << 10;
 
 pub(super) type OnEvent<'a> = dyn FnMut(Event<'_>) -> ControlFlow<()> + Send + 'a;
 
@@ -107,36 +109,34 @@ impl<'a, 'e> Schedule<'a, 'e> {
             ..
         } = *self;
         let tasks = std::iter::from_fn(|| {
-            let (mut place, entry) = entries.next_if(|(_, entry)| is_task(entry.cost(), total))?;
-            place.part = self.next_part;
-            self.next_part += 1;
-            Some((place, entry))
+            let mut task = Vec::new();
+            // The next entry of a pipe may be slow to come, so nothing waits for it.
+            let mut room = total.map_or(0, |total| TASK_BYTES.min(total / 64));
+            while let Some((mut place, entry)) =
+                entries.next_if(|(_, entry)| is_task(entry.cost(), total))
+            {
+                room = room.saturating_sub(entry.cost().size.unwrap_or(0).max(OPENING_BYTES));
+                place.part = self.next_part;
+                self.next_part += 1;
+                task.push((place, entry));
+                if room == 0 {
+                    break;
+                }
+            }
+            (!task.is_empty()).then_some(task)
         });
         let on_event = &mut *self.on_event;
         let broke = job.run(
             tasks,
             || (),
-            |(), (place, entry), outlet| {
-                let size = entry.cost().size;
-                let part = job.part_in_task(size, outlet);
-                if !question.takes_whole(place.part) {
-                    return Ok(());
-                }
-                let place = Arc::new(place);
-                if size >= Some(SLOW_BYTES) {
-                    outlet.emit((Arc::clone(&place), Report::Pause), 0)?;
-                }
-                let task = Task {
-                    question,
-                    goal,
-                    progress,
-                    outlet,
-                };
-                task.scan(&part, &place, entry)?;
-                // The next entry may be slow to come from a pipe.
-                total.map_or_else(|| outlet.emit((place, Report::Pause), 0), |_| Ok(()))
+            |(), entries, outlet| {
+                let task = Task::new(question, goal, progress, outlet);
+                task.run(job, entries, total.is_none())
             },
-            |(place, report)| announce(&place, report, on_event),
+            |reports| {
+                let mut reports = reports.into_iter();
+                reports.try_for_each(|(place, report)| announce(&place, report, on_event))
+            },
         )?;
         Ok(broke.map_or(ControlFlow::Continue(()), ControlFlow::Break))
     }
@@ -189,49 +189,6 @@ fn is_task(Cost { size, is_serial }: Cost, total: Option<u64>) -> bool {
         size <= total / 4
     } else {
         size <= MOST_TASK_BYTES && size <= total / 64 && total < u64::MAX
-    }
-}
-
-/// Scans one entry, with all that it holds, on one thread.
-struct Task<'t, 'e> {
-    question: &'t Question,
-    goal: Goal,
-    progress: &'e Progress,
-    outlet: &'t Outlet<'t, (Arc<Place>, Report)>,
-}
-
-impl<'e> Task<'_, 'e> {
-    fn scan(&self, job: &Job<'_>, place: &Arc<Place>, entry: Entry<'e>) -> Result<(), Stopped> {
-        let emit = |report: Report| {
-            let bytes = report.size_in_bytes();
-            self.outlet.emit((Arc::clone(place), report), bytes)
-        };
-        let outcome = match entry.open(self.progress) {
-            Ok(Opened::Several { size, mut entries }) => {
-                job.expect(size);
-                return entries.try_for_each(|entry| {
-                    let place = place.within(entry.suffix()).into();
-                    self.scan(&job.part(entry.cost().size), &place, entry)
-                });
-            }
-            Ok(Opened::One(source)) => {
-                let whole = Question {
-                    shard: Shard::WHOLE,
-                    ..*self.question
-                };
-                let mut on_report =
-                    |report| emit(report).map_or(ControlFlow::Break(()), ControlFlow::Continue);
-                whole.scan_share(job, source, self.goal, 0, &mut on_report)
-            }
-            Err(error) => Err(error),
-        };
-        match outcome {
-            Ok(ControlFlow::Continue(())) => Ok(()),
-            Ok(ControlFlow::Break(())) | Err(GridError::Engine(EngineError::Cancelled)) => {
-                Err(Stopped)
-            }
-            Err(error) => emit(Report::Failed(error)),
-        }
     }
 }
 
