@@ -6,7 +6,6 @@ Needs gzip, GNU time, the packages in requirements.txt and 4 GiB of disk.
 
 import argparse
 import os
-import statistics
 import tempfile
 import time
 import warnings
@@ -23,7 +22,7 @@ import rasterio
 import grids
 import oracle
 from measure import row, save
-from timing import Command, race, run
+from timing import Timing, race, run
 
 RANDOM = np.random.default_rng(1)
 COLUMNS = 1021
@@ -51,19 +50,28 @@ def write_folder(name: str, files: int, shape: tuple[int, int]) -> None:
         Path(name, f"{number}.csv").write_bytes(text)
 
 
-def against_peer(what: str, command: Command, peer: Callable[[], int]) -> None:
-    """The peer runs in this process, so its time leaves out starting Python."""
+def against_loading(loshu: str, name: str, load: Callable[[str], grids.Grid], order: int, values: str) -> None:
+    """Times a whole scan against only loading the file in this process."""
+    wanted = oracle.count(load(name), order, values == "normal")
     os.sync()
-    ours, theirs = [], []
-    for _ in range(10):
+    ours, theirs = Timing([], ""), Timing([], "")
+    for _ in range(11):
         start = time.perf_counter()
-        wanted = peer()
+        load(name)
         middle = time.perf_counter()
-        assert int(run(*command)) == wanted
-        ours.append(time.perf_counter() - middle)
-        theirs.append(middle - start)
-    ratio = statistics.median(mine / other for mine, other in zip(ours, theirs, strict=True))
-    row(what, f"{statistics.median(ours) * 1000:.0f} ms; {ratio:.2f}×")
+        run(loshu, "scan", name, "--order", order, "--values", values, "--expect", wanted)
+        ours.seconds.append(time.perf_counter() - middle)
+        theirs.seconds.append(middle - start)
+    row(f"`{name}`; over only loading it", f"{ours.median * 1000:.0f} ms; {ours.over(theirs):.2f}×")
+
+
+def load_with_polars(name: str) -> grids.Grid:
+    return pl.read_parquet(name).to_numpy()
+
+
+def load_with_gdal(name: str) -> grids.Grid:
+    heights: grids.Grid = rasterio.open(name, num_threads="all_cpus").read(1)
+    return heights
 
 
 def threads(loshu: str) -> None:
@@ -86,18 +94,9 @@ def formats(loshu: str) -> None:
     pd.DataFrame(cells.astype(np.int64)).rename(columns=str).to_parquet("pandas.parquet")
     pl.DataFrame(cells, orient="row").write_parquet("polars.parquet")
     for name in "pandas.parquet", "polars.parquet":
-
-        def with_polars(name: str = name) -> int:
-            return int(oracle.count(pl.read_parquet(name).to_numpy(), 3, True))
-
-        against_peer(f"`{name}`; over Polars and Numba", [loshu, "scan", name], with_polars)
-
-    def with_gdal() -> int:
-        return int(oracle.count(rasterio.open("terrain.tif", num_threads="all_cpus").read(1), 4, False))
-
+        against_loading(loshu, name, load_with_polars, 3, "normal")
     write_tiff("terrain.tif", terrain(2**27 // 6007, 6007))
-    question = ["--order", 4, "--values", "any"]
-    against_peer("`terrain.tif`; over GDAL and Numba", [loshu, "scan", "terrain.tif", *question], with_gdal)
+    against_loading(loshu, "terrain.tif", load_with_gdal, 4, "any")
 
     boards = cells.ravel()[: cells.size // 81 * 81].reshape(-1, 9, 9)
     paths = save("stack.npy", boards), save("tall.npy", boards.reshape(-1, 9))

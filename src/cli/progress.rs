@@ -47,7 +47,7 @@ impl Meter {
         let watcher = thread::Builder::new().spawn(move || {
             let (mut since, mut last_done, mut pause) = (Instant::now(), 0, QUIET_START);
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                // Progress starts again with each input file.
+                // Progress starts again with each job.
                 if progress.done() < std::mem::replace(&mut last_done, progress.done()) {
                     since = Instant::now() - pause;
                 }

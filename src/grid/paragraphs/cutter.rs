@@ -162,7 +162,9 @@ impl<'a> Paragraphs<'a> {
         let next = self.bytes.peek(line.end..line.end + GLANCE)?;
         let next = &next[..find_line_end(next).unwrap_or(next.len())];
         let is_before_row = !is_blank(next);
-        Ok(is_before_row && (count_words(next) != 2 || count_words(self.bytes.peek(before)?) != 2))
+        let is_before_two = count_words(next) == 2;
+        let is_between_twos = is_before_two && count_words(self.bytes.peek(before)?) == 2;
+        Ok(is_before_row && !is_between_twos)
     }
 
     /// The next line with its end, or `None` at the end of the input.

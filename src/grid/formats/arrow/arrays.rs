@@ -2,12 +2,14 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal32Type, Decimal64Type, Decimal128Type};
-use arrow_array::{Array, ArrayRef, BooleanArray};
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, BooleanArray};
+use arrow_buffer::Buffer;
 use arrow_schema::DataType;
 use fearless_simd::Level;
 
 use super::messages::FORMAT;
 use crate::grid::binary::Encoding;
+use crate::grid::cells::CellBuffer;
 use crate::grid::dtype::Dtype;
 use crate::grid::error::GridError;
 use crate::grid::formats::frame::{Holds, Values, push_decimal};
@@ -54,58 +56,49 @@ pub(super) fn convert(
     let array = drop_nulls(array, &mut values.present)?;
 
     let out = &mut values.numbers;
-    let mut decimal = |digits: i128, scale: i8| push_decimal(digits, scale.into(), nodata, out);
-    let (family, size, bytes) = match *array.data_type() {
+    let (dtype, bytes) = match *array.data_type() {
         DataType::Null => return Ok(()),
         DataType::Decimal32(_, scale) => {
-            return array
-                .as_primitive::<Decimal32Type>()
-                .values()
-                .iter()
-                .try_for_each(|&digits| decimal(digits.into(), scale));
+            return push_decimals::<Decimal32Type>(&array, scale, nodata, out);
         }
         DataType::Decimal64(_, scale) => {
-            return array
-                .as_primitive::<Decimal64Type>()
-                .values()
-                .iter()
-                .try_for_each(|&digits| decimal(digits.into(), scale));
+            return push_decimals::<Decimal64Type>(&array, scale, nodata, out);
         }
         DataType::Decimal128(_, scale) => {
-            return array
-                .as_primitive::<Decimal128Type>()
-                .values()
-                .iter()
-                .try_for_each(|&digits| decimal(digits, scale));
+            return push_decimals::<Decimal128Type>(&array, scale, nodata, out);
         }
-        DataType::Boolean => (
-            'u',
-            1,
-            array.as_boolean().values().iter().map(u8::from).collect(),
-        ),
-        ref number => {
-            let family = if number.is_floating() {
-                'f'
-            } else if number.is_signed_integer() {
-                'i'
-            } else {
-                'u'
-            };
-            let size = number.primitive_width().unwrap_or(1);
-            let data = array.to_data();
-            (
-                family,
-                size,
-                data.buffers()[0].slice_with_length(data.offset() * size, data.len() * size),
-            )
+        DataType::Boolean => {
+            let bits = array.as_boolean().values().iter();
+            (Dtype::native('u', 1), bits.map(u8::from).collect())
         }
+        _ => binary_cells(&array),
     };
-    slab::decode(
-        level,
-        &Encoding::new(Dtype::native(family, size), nodata, &[]),
-        &bytes,
-        out,
-    )
+    slab::decode(level, &Encoding::new(dtype, nodata, &[]), &bytes, out)
+}
+
+fn push_decimals<T: ArrowPrimitiveType<Native: Into<i128>>>(
+    array: &ArrayRef,
+    scale: i8,
+    nodata: &NoData,
+    out: &mut CellBuffer,
+) -> Result<(), SlabFault> {
+    for &digits in array.as_primitive::<T>().values() {
+        push_decimal(digits.into(), scale.into(), nodata, out)?;
+    }
+    Ok(())
+}
+
+/// The type and the bytes of an array of integers or floats.
+fn binary_cells(array: &ArrayRef) -> (Dtype, Buffer) {
+    let family = match array.data_type() {
+        float if float.is_floating() => 'f',
+        signed if signed.is_signed_integer() => 'i',
+        _ => 'u',
+    };
+    let size = array.data_type().primitive_width().unwrap_or(1);
+    let data = array.to_data();
+    let bytes = data.buffers()[0].slice_with_length(data.offset() * size, data.len() * size);
+    (Dtype::native(family, size), bytes)
 }
 
 /// The elements of all the lists.

@@ -43,13 +43,18 @@ impl Page {
 
     /// The rows in a segment, and the segments in a row of chunks.
     fn cutting(&self) -> (usize, usize) {
-        let rows = match self.coding.codec {
-            Codec::Plain if self.chunks_across() == 1 => PLAIN_SEGMENT_BYTES
-                .div_ceil(self.coding.row_bytes())
-                .min(self.coding.height),
-            _ => self.coding.height,
-        };
-        (rows, self.coding.height.div_ceil(rows))
+        let Coding { codec, height, .. } = self.coding;
+        let row_bytes = self.coding.row_bytes();
+        // A file that lacks the bytes must not be trusted for the number of segments.
+        let is_all_there = self.shape.rows.unwrap_or(0) <= self.file.len() / row_bytes as u64;
+        let has_plain_strips = codec == Codec::Plain
+            && self.shape.width == self.coding.width
+            && Some(height as u64) <= self.shape.rows;
+        if !(has_plain_strips && is_all_there) {
+            return (height, 1);
+        }
+        let rows = PLAIN_SEGMENT_BYTES.div_ceil(row_bytes).min(height);
+        (rows, height.div_ceil(rows))
     }
 
     /// The chunks that a segment lies in, and its rows within them.
@@ -72,6 +77,16 @@ impl Page {
         Ok(Some(ChunkReader::new(&self.coding, &from_top)?))
     }
 
+    /// Where in a slab of `columns` its chunk number `index` goes, and how many of the chunk's own columns
+    /// come before that. With tiles 16 wide and the columns 20..40, the first has 0..12 and skips 4.
+    fn span(&self, index: usize, columns: &Range<usize>) -> (Range<usize>, usize) {
+        let width = self.coding.width;
+        let left = (columns.start / width + index) * width;
+        let start = left.max(columns.start);
+        let end = (left + width).min(columns.end);
+        (start - columns.start..end - columns.start, start - left)
+    }
+
     /// Decodes the next `rows` of the readers, which cover `columns`, into `scratch.cells`.
     fn read_slab(
         &self,
@@ -82,21 +97,10 @@ impl Page {
     ) -> Result<(), GridError> {
         let size = self.coding.dtype.size;
         let columns = &reading.columns;
-        let first_left = columns.start / self.coding.width * self.coding.width;
-        // The columns of the slab that a chunk has, and how many of its own come before those.
-        let span = |index: usize| {
-            let left = first_left + index * self.coding.width;
-            let own = left.max(columns.start)..(left + self.coding.width).min(columns.end);
-            (
-                own.start - columns.start..own.end - columns.start,
-                own.start - left,
-            )
-        };
-
         let slab_bytes = rows.len() * columns.len() * size;
         let slab = &mut scratch.assembled.reserve::<u8>(slab_bytes, 0)?[..slab_bytes];
         for (index, reader) in readers.iter_mut().enumerate() {
-            let (span, skipped) = span(index);
+            let (span, skipped) = self.span(index, columns);
             let targets = slab
                 .chunks_exact_mut(columns.len() * size)
                 .map(|row| &mut row[span.start * size..span.end * size]);
@@ -128,7 +132,7 @@ impl Page {
         {
             scratch
                 .cells
-                .blank_out_columns(columns.len(), span(index).0)?;
+                .blank_out_columns(columns.len(), self.span(index, columns).0)?;
         }
         Ok(())
     }
