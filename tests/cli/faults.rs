@@ -216,9 +216,9 @@ fn a_signal_leaves_the_old_output() {
         ("ALRM", libc::SIGALRM),
         ("XCPU", libc::SIGXCPU),
     ] {
-        // Job control keeps the shell from making its background jobs ignore Ctrl-C.
+        // A background job, or one under nohup, would inherit signals that are ignored.
         let outcome = shell.run(&format!(
-            "set -m; ulimit -c 0; echo old > out; loshu enumerate 6 --force -o out &
+            "ulimit -c 0; echo old > out; env --default-signal loshu enumerate 6 --force -o out &
              until compgen -G '.loshu-*'; do sleep 0.01; done; kill -{name} $!; wait $!"
         ));
         assert_eq!(outcome.code, Some(128 + number));

@@ -6,6 +6,7 @@ use super::chunks::Chunks;
 use crate::engine::lock;
 use crate::grid::error::GridError;
 use crate::grid::extent::{Extent, Tail, Totals};
+use crate::grid::limits::OVERRUN_LIMIT;
 use crate::grid::source::{Receipt, Request};
 
 #[derive(Default)]
@@ -31,7 +32,15 @@ impl Ledger {
             map.mark_finished(chunks.start + total.bytes as usize);
         }
         let rows = total.cells_above_tail(shape.width) / shape.width as u64;
-        if shape.rows.is_some_and(|promised| rows > promised) {
+        // Text is read on for a while, so that a bad cell wins over the surplus wherever the tasks are cut.
+        let spare_rows = chunks
+            .layout
+            .dialect()
+            .map_or(0, |_| OVERRUN_LIMIT / shape.width) as u64;
+        if shape
+            .rows
+            .is_some_and(|promised| rows > promised + spare_rows)
+        {
             return Err(chunks.layout.surplus().into());
         }
         Ok(())

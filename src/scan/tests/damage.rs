@@ -74,3 +74,13 @@ fn damage_has_one_outcome() {
         assert_eq!(outcome(cut_small), wanted, "{}", bytes.escape_ascii());
     });
 }
+
+#[test]
+fn a_bad_cell_wins_over_surplus_rows_however_the_text_is_cut() {
+    let text = format!("1 3\n{}4 x 2\n", "4 9 2\n".repeat(90));
+    for_seeds(20, |random| {
+        let scan = with_tiny_sizes(Scan::new(&engines()[0]), random);
+        let error = scan.count(Input::bytes(text.as_bytes())).unwrap_err();
+        assert!(error.to_string().starts_with("line 92, field 2"), "{error}");
+    });
+}
