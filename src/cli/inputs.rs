@@ -40,33 +40,25 @@ pub fn open(
         }
     };
     let inputs = files.iter().map(input);
-    Ok(match files {
-        [first, .., last] if reading.join => {
-            let name = format!("{}..{}", name_of(first), name_of(last));
-            (Names(vec![name]), vec![Input::joined(inputs).with(options)])
-        }
-        [only] if reading.join => (
-            Names(vec![name_of(only)]),
-            vec![Input::joined(inputs).with(options)],
-        ),
-        _ => {
-            let names = files.iter().map(|path| name_of(path)).collect();
-            (
-                Names(names),
-                inputs.map(|input| input.with(options.clone())).collect(),
-            )
-        }
-    })
+    if reading.join {
+        let name = match files {
+            [first, .., last] => format!("{}..{}", name_of(first), name_of(last)),
+            _ => files.iter().map(|only| name_of(only)).collect(),
+        };
+        return Ok((Names(vec![name]), vec![Input::joined(inputs).with(options)]));
+    }
+    let names = files.iter().map(|path| name_of(path));
+    let inputs = inputs.map(|input| input.with(options.clone()));
+    Ok((Names(names.collect()), inputs.collect()))
 }
 
 /// A shell completes a folder's name with a slash, which its files' names must not repeat.
 fn name_of(path: &Path) -> String {
     let mut name = file_name(path);
-    name.truncate(
-        name.trim_end_matches(is_separator)
-            .len()
-            .max(name.len().min(1)),
-    );
+    // The root keeps its only character.
+    while name.len() > 1 && name.ends_with(is_separator) {
+        name.pop();
+    }
     name
 }
 

@@ -89,11 +89,10 @@ pub(super) fn open_folder<'a>(
                 continue;
             }
         };
-        let suffix = suffix_of(entry.path(), folder);
         if is_file(&entry) {
-            let size = entry.metadata().ok().map(|metadata| metadata.len());
-            members.push(file_member(suffix, entry.into_path(), size, mapping));
+            members.push(member_of(folder, entry.into_path(), mapping));
         } else if entry.file_type().is_dir() && is_one_grid(entry.path(), options) {
+            let suffix = suffix_of(entry.path(), folder);
             let member = joined_member(suffix, entry.path(), mapping, options);
             if entry.depth() == 0 {
                 return (member.open)();
@@ -106,6 +105,15 @@ pub(super) fn open_folder<'a>(
         return Err(Invalid::EmptyFolder.into());
     }
     Ok(Content::Several(members.into()))
+}
+
+fn member_of<'a>(folder: &Path, file: PathBuf, mapping: Mapping) -> Member<'a> {
+    let size = file_size(&file);
+    file_member(suffix_of(&file, folder), file, size, mapping)
+}
+
+fn file_size(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|metadata| metadata.len())
 }
 
 fn suffix_of(path: &Path, folder: &Path) -> String {
@@ -129,7 +137,7 @@ pub(super) fn parts_in(folder: &Path, mapping: Mapping) -> Result<Vec<Part>, Gri
 }
 
 pub(super) fn file_part(path: PathBuf, mapping: Mapping) -> Part {
-    let size = path.metadata().ok().map(|metadata| metadata.len());
+    let size = file_size(&path);
     let cost = cost_of(&path, size);
     Part {
         name: file_name(&path),
@@ -169,10 +177,7 @@ fn joined_member<'a>(
 }
 
 fn files_apart<'a>(folder: &Path, mapping: Mapping) -> Result<Content<'a>, GridError> {
-    let member = |path: PathBuf| {
-        let size = path.metadata().ok().map(|metadata| metadata.len());
-        file_member(suffix_of(&path, folder), path, size, mapping)
-    };
+    let member = |file| member_of(folder, file, mapping);
     let members: Vec<_> = files_in(folder)?.into_iter().map(member).collect();
     Ok(Content::Several(members.into()))
 }

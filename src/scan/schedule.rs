@@ -1,16 +1,16 @@
 //! One schedule for all the grids of a batch.
 //!
-//! An entry that is small, or that only one thread can decompress, goes whole into a *task*. A run of those keeps
-//! every thread busy, and their reports wait their turn. Any other entry is *shared*: all threads scan it
-//! together, or its members are scheduled in the same way.
+//! An entry that is small, or that only one thread can decompress, goes whole into a *task*. A run of
+//! tasks keeps every thread busy, and their reports wait their turn. Any other entry is *shared*: all
+//! threads scan it together, or its members are scheduled in the same way.
 //!
 //! ```text
 //! a.csv b.csv c.csv.gz   big.npy   folder
 //! task  task  task       shared    shared: task task task …
 //! ```
 //!
-//! Shards deal those entries out in turn, and split what is shared. So which is which must depend on nothing
-//! but the sizes.
+//! Shards take turns at the entries that go into tasks, and split those that are shared. Every shard must
+//! sort an entry the same way, so that may depend on the files and never on the threads.
 
 use std::iter::Peekable;
 use std::ops::ControlFlow;
@@ -36,10 +36,10 @@ pub(super) type OnEvent<'a> = dyn FnMut(Event<'_>) -> ControlFlow<()> + Send + '
 type Entries<'e> = Peekable<Box<dyn Iterator<Item = (Place, Entry<'e>)> + Send + 'e>>;
 
 pub(super) struct Schedule<'a, 'e> {
-    pub question: &'a Question,
-    pub goal: Goal,
-    pub progress: &'e Progress,
-    pub on_event: &'a mut OnEvent<'a>,
+    question: &'a Question,
+    goal: Goal,
+    progress: &'e Progress,
+    on_event: &'a mut OnEvent<'a>,
     /// The bytes of the whole batch, if they are known.
     total: Option<u64>,
     next_part: u64,
@@ -177,7 +177,8 @@ impl<'a, 'e> Schedule<'a, 'e> {
     }
 }
 
-/// A task must be a small part of the batch, or the other threads would wait for it.
+/// Whether one thread should scan the entry alone. It must be a small part of the batch, or the others
+/// would wait for it. A compressed entry may be a larger part, since sharing it gains little.
 fn is_task(Cost { size, is_serial }: Cost, total: Option<u64>) -> bool {
     let Some(size) = size else {
         return false;

@@ -27,7 +27,7 @@ impl Writer {
         }
     }
 
-    pub fn is_full(&self) -> bool {
+    fn is_full(&self) -> bool {
         self.limit == Some(self.records)
     }
 

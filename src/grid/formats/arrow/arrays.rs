@@ -2,7 +2,7 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal32Type, Decimal64Type, Decimal128Type};
-use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, BooleanArray};
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, BooleanArray, OffsetSizeTrait};
 use arrow_buffer::Buffer;
 use arrow_schema::DataType;
 use fearless_simd::Level;
@@ -106,32 +106,15 @@ fn flatten(lists: ArrayRef, lengths: &mut Vec<Option<usize>>) -> Result<ArrayRef
     let mut present = Vec::new();
     let rows = lists.len();
     let lists = drop_nulls(lists, &mut present)?;
-    let (elements, offsets): (_, Vec<usize>) = if let Some(lists) = lists.as_list_opt::<i32>() {
-        (
-            lists.values(),
-            lists
-                .offsets()
-                .iter()
-                .map(|&offset| offset as usize)
-                .collect(),
-        )
-    } else if let Some(lists) = lists.as_list_opt::<i64>() {
-        (
-            lists.values(),
-            lists
-                .offsets()
-                .iter()
-                .map(|&offset| offset as usize)
-                .collect(),
-        )
-    } else {
-        let lists = lists.as_fixed_size_list();
-        (
-            lists.values(),
-            (0..=lists.len())
-                .map(|row| row * lists.value_length() as usize)
-                .collect(),
-        )
+    let (elements, offsets) = match lists.data_type() {
+        DataType::List(_) => elements_and_offsets::<i32>(&lists),
+        DataType::LargeList(_) => elements_and_offsets::<i64>(&lists),
+        _ => {
+            let lists = lists.as_fixed_size_list();
+            let length = lists.value_length() as usize;
+            let offsets = (0..=lists.len()).map(|row| row * length);
+            (lists.values(), offsets.collect())
+        }
     };
     present.resize(rows, true);
     let mut own_lengths = offsets.windows(2).map(|pair| pair[1] - pair[0]);
@@ -141,6 +124,13 @@ fn flatten(lists: ArrayRef, lengths: &mut Vec<Option<usize>>) -> Result<ArrayRef
             .map(|is_present| is_present.then(|| own_lengths.next()).flatten()),
     );
     Ok(elements.slice(offsets[0], offsets[offsets.len() - 1] - offsets[0]))
+}
+
+/// The offsets are where each list starts among the elements, and then where the last one ends.
+fn elements_and_offsets<Offset: OffsetSizeTrait>(lists: &ArrayRef) -> (&ArrayRef, Vec<usize>) {
+    let lists = lists.as_list::<Offset>();
+    let offsets = lists.offsets().iter().map(|offset| offset.as_usize());
+    (lists.values(), offsets.collect())
 }
 
 /// Whatever lies under a null is arbitrary, and must not be taken for a bad cell.
