@@ -48,6 +48,7 @@
 //! # Ok::<(), loshu::enumerate::EnumerateError>(())
 //! ```
 
+mod bits;
 pub mod engine;
 pub mod enumerate;
 pub mod generate;

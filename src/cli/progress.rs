@@ -12,6 +12,7 @@ use loshu::engine::Progress;
 const QUIET_START: Duration = Duration::from_millis(500);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LINE_INTERVAL: Duration = Duration::from_secs(3);
+const MOST_DECIMALS: f64 = 12.0;
 
 static VISIBLE_BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
@@ -115,11 +116,16 @@ fn describe(progress: &Progress, unit: Unit, elapsed: Duration) -> String {
         _ if done == 0 => "starting".to_owned(),
         None => format!("{}, {speed}", amount(done)),
         Some(total) => {
-            let left = Duration::try_from_secs_f64(total.saturating_sub(done) as f64 / rate)
-                .unwrap_or_default();
+            let seconds_left = total.saturating_sub(done) as f64 / rate;
+            let left = Duration::try_from_secs_f64(seconds_left).unwrap_or(Duration::MAX);
+            let percent = 100.0 * done as f64 / total as f64;
+            // Enough decimals for the figure to change from one line to the next.
+            let percent_in_a_line = 100.0 * rate * LINE_INTERVAL.as_secs_f64() / total as f64;
+            let decimals = (-percent_in_a_line.log10())
+                .ceil()
+                .clamp(0.0, MOST_DECIMALS) as usize;
             format!(
-                "{:.0}% of {}, {speed}, {} left",
-                100.0 * done as f64 / total as f64,
+                "{percent:.decimals$}% of {}, {speed}, {} left",
                 amount(total),
                 HumanDuration(left)
             )

@@ -24,4 +24,5 @@ pub use progress::Progress;
 pub(crate) use queue::{Outlet, Stopped, lock};
 pub use shard::{Shard, ShardError};
 pub use simd::SimdLevel;
+pub(crate) use simd::apart;
 pub use timing::TaskTime;

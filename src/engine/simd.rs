@@ -1,6 +1,6 @@
 //! The instruction sets that the kernels are compiled for.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 use strum::VariantArray;
 
 /// An instruction set.
@@ -77,4 +77,11 @@ impl SimdLevel {
             _ => Self::Baseline,
         }
     }
+}
+
+/// Runs vector code as a function of its own. A loop then has all the registers, which it does not
+/// if it is inlined into a large function. `kernel` must be `#[inline(always)]`.
+#[inline(never)]
+pub(crate) fn apart<S: Simd, Output>(simd: S, kernel: impl FnOnce() -> Output) -> Output {
+    simd.vectorize(kernel)
 }

@@ -1,6 +1,6 @@
 //! Squares on their way to the caller.
 
-use crate::engine::{Outlet, Stopped};
+use crate::engine::{Job, Outlet, Stopped};
 
 /// Cells in a full batch.
 const BATCH_CELLS: usize = 64 << 10;
@@ -61,12 +61,15 @@ pub(super) struct Yield<'a> {
     outlet: &'a Outlet<'a, Piece>,
     task: u64,
     ranks: Vec<u16>,
+    /// Counts for the task's weight by its end. A long task advances it on the way.
+    pub progress: Job<'a>,
 }
 
 impl<'a> Yield<'a> {
-    pub fn new(outlet: &'a Outlet<'a, Piece>, task: usize) -> Self {
+    pub fn new(outlet: &'a Outlet<'a, Piece>, task: usize, progress: Job<'a>) -> Self {
         Self {
             outlet,
+            progress,
             task: task as u64,
             ranks: Vec::new(),
         }

@@ -52,9 +52,8 @@ pub(super) fn run(
         numbers,
         || tasks.runner(),
         |runner, task, outlet| {
-            let mut out = Yield::new(outlet, task);
+            let mut out = Yield::new(outlet, task, job.part(Some(tasks.weight(task))));
             let count = runner(task, &mut out)?;
-            job.advance(tasks.weight(task));
             out.flush()
                 .and_then(|()| outlet.emit(Piece::Done(count), 0))
         },

@@ -341,3 +341,23 @@ fn givens_are_read_as_people_type_them() {
         assert_eq!(text.parse::<Given>().unwrap(), wanted, "{text:?}");
     }
 }
+
+/// Each task of this count takes minutes.
+#[test]
+fn progress_moves_within_a_task() {
+    let progress = crate::engine::Progress::default();
+    let engine = crate::Engine::new();
+    let ultra = Enumerate::new(&engine, 7)
+        .class(Class::Ultra)
+        .force(true)
+        .progress(&progress);
+    std::thread::scope(|scope| {
+        let counting = scope.spawn(|| ultra.count());
+        while progress.done() == 0 {
+            std::thread::yield_now();
+        }
+        assert!(progress.done() < progress.total().unwrap());
+        progress.cancel();
+        assert!(counting.join().unwrap().is_err());
+    });
+}

@@ -72,14 +72,17 @@ fn convert_batch(
         is_swapped: dtype.is_swapped(),
         bytes,
     };
-    let is_missing = nodata.quick_float_test();
-    let from_float = move |float| small_integer(float, is_missing);
+    let marker = nodata.quick_float();
+    let from_single = move |float| from_single(float, marker as f32);
+    let from_double = move |float| from_double(float, marker);
     match (dtype.family, dtype.size) {
-        ('f', 2) => batch.narrow(out, move |bits: u16| from_float(widen_half(bits).into())),
-        ('f', 4) => batch.narrow(out, move |bits: u32| {
-            from_float(f32::from_bits(bits).into())
-        }),
-        ('f', 8) => batch.narrow(out, move |bits: u64| from_float(f64::from_bits(bits))),
+        ('f', 2) => batch.narrow(out, move |bits: u16| from_single(widen_half(bits))),
+        ('f', 4) => Ok(batch
+            .narrow_to_32_bits(out, move |bits: u32| from_single(f32::from_bits(bits)))?
+            || batch.narrow(out, move |bits: u32| {
+                from_double(f32::from_bits(bits).into())
+            })?),
+        ('f', 8) => batch.narrow(out, move |bits: u64| from_double(f64::from_bits(bits))),
         ('f', _) => Ok(false),
         ('i', 4) => batch.narrow(out, |cell: i32| Converted::exact(cell.into())),
         ('u', 4) => batch.narrow(out, |cell: u32| Converted::exact(cell.into())),
@@ -115,19 +118,43 @@ impl Converted {
             is_missing: false,
         }
     }
+
+    #[inline(always)]
+    fn from_float(integer: i32, is_equal: bool, is_missing: bool) -> Self {
+        Self {
+            value: if is_missing { 0 } else { integer.into() },
+            is_right: is_equal | is_missing,
+            is_missing,
+        }
+    }
 }
 
 /// A float that is missing, or is a 32-bit integer.
+///
+/// From 2⁵² to 2⁵³ the floats are the integers. So adding 1.5 × 2⁵² leaves the number in the low bits,
+/// and that vectorises where a cast does not.
 #[inline(always)]
-fn small_integer(float: f64, is_missing: impl Fn(f64) -> bool) -> Converted {
-    // Adding 1.5 × 2⁵² leaves the integer in the low bits, and vectorises where a cast does not.
-    let integer = (float + 6_755_399_441_055_744.0).to_bits() as i32;
-    let is_missing = is_missing(float);
-    Converted {
-        value: if is_missing { 0 } else { integer.into() },
-        is_right: (f64::from(integer) == float) | is_missing,
-        is_missing,
-    }
+fn from_double(float: f64, marker: f64) -> Converted {
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    let integer = (float + SHIFT).to_bits() as i32;
+    Converted::from_float(
+        integer,
+        f64::from(integer) == float,
+        float.is_nan() | (float == marker),
+    )
+}
+
+/// As [`from_double`], for integers below 2²². A vector holds twice as many of these.
+#[inline(always)]
+fn from_single(float: f32, marker: f32) -> Converted {
+    const SHIFT: f32 = (3 << 22) as f32;
+    let integer = (float + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32;
+    let is_small = float.abs() < (1 << 22) as f32;
+    Converted::from_float(
+        integer,
+        is_small & (integer as f32 == float),
+        float.is_nan() | (float == marker),
+    )
 }
 
 /// A `float16` as a `float32`, in steps that vectorise.
@@ -174,15 +201,23 @@ impl Batch<'_> {
         out: &mut CellBuffer,
         map: impl Fn(Raw) -> Converted + Copy,
     ) -> Result<bool, Fault> {
-        if out.kind() == Kind::U8 && self.convert::<Raw, u8>(out, map)? {
-            return Ok(true);
-        }
-        out.widen(Kind::I32)?;
-        if out.kind() == Kind::I32 && self.convert::<Raw, i32>(out, map)? {
+        if self.narrow_to_32_bits(out, map)? {
             return Ok(true);
         }
         out.widen(Kind::I64)?;
         self.convert::<Raw, i64>(out, map)
+    }
+
+    fn narrow_to_32_bits<Raw: Swap>(
+        self,
+        out: &mut CellBuffer,
+        map: impl Fn(Raw) -> Converted + Copy,
+    ) -> Result<bool, Fault> {
+        if out.kind() == Kind::U8 && self.convert::<Raw, u8>(out, map)? {
+            return Ok(true);
+        }
+        out.widen(Kind::I32)?;
+        Ok(out.kind() == Kind::I32 && self.convert::<Raw, i32>(out, map)?)
     }
 
     /// Appends the cells as `T`, unless one does not fit or is not ordinary.

@@ -96,14 +96,13 @@ impl NoData {
         cell.float.is_nan() || self.numbers().any(is_same)
     }
 
-    /// A test for float cells that vectorises. It knows NaN and one marker that is no 32-bit integer,
-    /// so a cell that it passes may still be missing.
-    pub(super) fn quick_float_test(&self) -> impl Fn(f64) -> bool + Copy + use<> {
+    /// The marker that a quick conversion of float cells looks for besides NaN, or else NaN. It is no
+    /// 32-bit integer, as those are blanked out later. Any further marker needs the slow conversion.
+    pub(super) fn quick_float(&self) -> f64 {
         let mut floats = self.numbers().map(|marker| marker.float);
-        let marker = floats.find(|&float| f64::from(float as i32) != float);
-        let marker = marker.unwrap_or(f64::NAN);
-        #[inline(always)]
-        move |cell| cell.is_nan() | (cell == marker)
+        floats
+            .find(|&float| f64::from(float as i32) != float)
+            .unwrap_or(f64::NAN)
     }
 
     /// Whether text that is no 64-bit integer is missing.

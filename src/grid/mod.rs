@@ -44,7 +44,7 @@ mod text;
 
 pub use blocks::{Block, BlockBatch, BlockEvent, Blocks, map_blocks};
 pub use cells::Integer;
-pub(crate) use cells::{Band, CellBuffer, Cells, Lane, Pages};
+pub(crate) use cells::{Band, CellBuffer, Cells, Lane, Lookup, LookupBuffers, Pages};
 pub(crate) use content::Cost;
 pub(crate) use detect::{LEAST_RUN, may_be_numbering};
 pub use dtype::Dtype;

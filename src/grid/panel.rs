@@ -47,7 +47,12 @@ impl Panel {
 
     /// Whether the panel reaches the overlap of a grid, or a shard, that has `own_cells`.
     pub fn has_overlap_of(&self, own_cells: usize) -> bool {
-        self.rows_before * self.width + self.cells.len() >= own_cells + self.overlap * self.width
+        self.first_cell() + self.cells.len() >= own_cells + self.overlap * self.width
+    }
+
+    /// The number of the panel's first cell, among those of all panels.
+    pub fn first_cell(&self) -> usize {
+        self.rows_before * self.width
     }
 
     /// Forgets the rows that were the last band's own.

@@ -47,6 +47,7 @@ pub(super) fn read_rows(
         band_cells: SLAB_CELLS,
         columns: Some(columns.clone()),
         may_stop_early: false,
+        accepts_residues: false,
         sizes,
     };
     let outcome = match source.shape().is_transposed() {
@@ -90,11 +91,14 @@ fn read_stored(
             sink.deliver()
         };
         match source.bands(request) {
-            Bands::Decoded(band) => {
+            Bands::Decoded { band, work } => {
+                let progress = request.job.part(Some(work));
+                progress.expect(Some(band.tops as u64));
                 let step = request.band_rows(band.cells.columns);
                 for top in (0..band.tops).step_by(step) {
                     let slab = band.part(top..top + step, 0..band.lefts, 1);
                     hand_on(slab)?;
+                    progress.advance(slab.tops as u64);
                     source.record(Receipt::for_rows(band, slab.tops), request)?;
                     source.assist(request);
                 }

@@ -76,6 +76,8 @@ pub(crate) struct Request<'a> {
     pub columns: Option<Range<usize>>,
     /// Whether the consumer may well stop after the first few rows.
     pub may_stop_early: bool,
+    /// Whether a band may hold its cells only modulo 256, with a way to look up their true values.
+    pub accepts_residues: bool,
     pub sizes: Sizes,
 }
 
@@ -88,9 +90,21 @@ impl Request<'_> {
 
 pub(crate) enum Bands<'a> {
     /// One band that is already in memory, so that any thread can search any part of it.
-    Decoded(Band<'a>),
+    Decoded {
+        band: Band<'a>,
+        /// What progress counts for it. The consumer reports that as it goes.
+        work: u64,
+    },
     /// Tasks that each decode some consecutive rows. One thread at a time advances the iterator.
     Encoded(Box<dyn Iterator<Item = Task<'a>> + Send + 'a>),
+}
+
+impl<'a> Bands<'a> {
+    /// A band that lies in memory as the input has it, so that its bytes are its work.
+    pub(super) fn in_place(band: Band<'a>) -> Self {
+        let work = Receipt::for_rows(band, band.tops).extent.bytes;
+        Self::Decoded { band, work }
+    }
 }
 
 /// Decodes some rows into the buffer, and visits them a band at a time. Rows count from the task's first.
@@ -125,7 +139,7 @@ impl Receipt {
                 bytes,
                 ..Extent::default()
             },
-            work: bytes,
+            work: 0,
         }
     }
 

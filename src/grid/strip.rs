@@ -79,6 +79,7 @@ impl<'s, 'v> Strip<'s, 'v> {
             tops,
             lefts: self.lefts.len(),
             origin: (self.rows_before, self.lefts.start),
+            residues: None,
         };
         (self.visit)(band)?;
         self.missing += band.own_cells().count_missing();

@@ -50,6 +50,19 @@ impl Batch {
         })
     }
 
+    /// A copy of the first `count` matches.
+    pub(super) fn first(&self, count: usize) -> Self {
+        let entries = self.entries[..count].to_vec();
+        let cells: usize = entries
+            .iter()
+            .map(|(position, _)| position.order.pow(2))
+            .sum();
+        Self {
+            entries,
+            cells: self.cells.get(..cells).unwrap_or_default().to_vec(),
+        }
+    }
+
     pub(super) fn size_in_bytes(&self) -> usize {
         size_of_val(&self.entries[..]) + size_of_val(&self.cells[..])
     }

@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use super::batch::Batch;
 use super::collector::Collector;
 use super::event::{Early, OnReport, Report};
+use super::finding::Tally;
 use super::fold::Fold;
 use super::plan::Plan;
 use super::search::Hits;
 use super::summary::Position;
-use super::worker::Tally;
 use crate::grid::{Shape, Stack, Totals};
 
 pub(super) struct Boards<'a> {

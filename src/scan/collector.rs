@@ -2,10 +2,10 @@
 
 use super::batch::Batch;
 use super::density::Density;
+use super::finding::Tally;
 use super::plan::{Goal, Plan};
 use super::search::Hits;
 use super::summary::{Position, Summary};
-use super::worker::Tally;
 use crate::grid::{Shape, Totals};
 
 pub(super) struct Collector<'a> {

@@ -4,10 +4,12 @@ use std::ops::ControlFlow;
 
 use super::boards::Boards;
 use super::event::{Early, OnReport};
+use super::finding::Finding;
 use super::fold::{Fold, OneGrid};
 use super::plan::{Goal, Plan};
+use super::search::{Pace, suits_residues};
 use super::tiles::{Tile, Tiling};
-use super::worker::{Finding, Worker};
+use super::worker::Worker;
 use crate::engine::{Job, Outlet, Stopped};
 use crate::grid::{self, Bands, CellBuffer, GridError, Interrupt, Receipt, Request, Source};
 
@@ -15,7 +17,7 @@ enum Task<'a> {
     /// Rows that are searched as they are decoded.
     Encoded(grid::Task<'a>),
     /// A part of a band that is in memory.
-    Tile(Tile<'a>),
+    Tile(Tile<'a>, Pace<'a>),
 }
 
 pub(super) fn drive(
@@ -31,6 +33,7 @@ pub(super) fn drive(
         band_cells: plan.sizes.block_cells,
         columns: None,
         may_stop_early: matches!(plan.goal, Goal::List(_)),
+        accepts_residues: suits_residues(plan.orders.clone()),
         sizes: plan.sizes.reading,
     };
     let mut fold: Box<dyn Fold> = match shape.stack {
@@ -59,10 +62,18 @@ fn search_stage(
     fold: &mut dyn Fold,
     on_report: &mut OnReport<'_>,
 ) -> Result<(), Early> {
+    let progress;
     let tasks: Box<dyn Iterator<Item = Task<'_>> + Send> = match source.bands(request) {
         Bands::Encoded(tasks) => Box::new(tasks.map(Task::Encoded)),
-        Bands::Decoded(band) => {
-            Box::new(Tiling::new(plan, band, request.job).tiles().map(Task::Tile))
+        Bands::Decoded { band, work } => {
+            let tiling = Tiling::new(plan, band, request.job);
+            progress = request.job.part(Some(work));
+            progress.expect(Some(Pace::units(band, tiling.orders())));
+            Box::new(
+                tiling
+                    .tiles()
+                    .map(|tile| Task::Tile(tile, Pace::new(Some(&progress)))),
+            )
         }
     };
     let mut take = |finding| {
@@ -111,13 +122,13 @@ fn search(
     match task {
         Task::Encoded(decode) => decode(buffer, &mut |band| {
             worker.locate_missing(band, outlet)?;
-            Ok(worker.scan(band, plan.orders.clone(), 1, outlet)?)
+            Ok(worker.scan(band, plan.orders.clone(), 1, Pace::new(None), outlet)?)
         }),
-        Task::Tile(tile) => {
+        Task::Tile(tile, pace) => {
             if !tile.is_stripe {
                 worker.locate_missing(tile.band, outlet)?;
             }
-            worker.scan(tile.band, tile.orders, tile.step, outlet)?;
+            worker.scan(tile.band, tile.orders, tile.step, pace, outlet)?;
             Ok(tile.receipt)
         }
     }

@@ -3,10 +3,10 @@
 use super::batch::Batch;
 use super::collector::Collector;
 use super::event::{Early, OnReport, Report};
+use super::finding::Tally;
 use super::plan::{Goal, Plan};
 use super::resort::Resorter;
 use super::search::Hits;
-use super::worker::Tally;
 use crate::grid::{GridError, Limit, Shape, Totals};
 
 /// Rows count from the end of those that have been passed.

@@ -6,11 +6,15 @@
 mod batch;
 mod boards;
 mod collector;
+mod counter;
 mod density;
 mod driver;
 mod error;
 mod event;
+mod finding;
 mod fold;
+mod limit;
+mod listing;
 mod orders;
 mod plan;
 mod question;

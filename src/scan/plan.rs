@@ -24,6 +24,8 @@ pub(super) struct Plan {
     pub level: Level,
     pub rules: Rules,
     pub goal: Goal,
+    /// No more matches than this will be listed, so a band need not give more. It is not 0.
+    pub limit: Option<u64>,
     pub sizes: Sizes,
     /// The orders that may fit in the grid.
     pub orders: Range<usize>,

@@ -16,6 +16,7 @@ use crate::square::Rules;
 pub(super) struct Question {
     pub orders: Orders,
     pub rules: Rules,
+    pub limit: Option<u64>,
     pub maps_density: bool,
     pub shard: Shard,
     /// Moves on which shard takes the first input that cannot be split.
@@ -86,6 +87,7 @@ impl Question {
             level: job.level(),
             rules: self.rules,
             goal,
+            limit: self.limit.map(|limit| limit.max(1)),
             sizes: self.sizes,
             orders,
             maps_density: self.maps_density,

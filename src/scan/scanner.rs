@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::batch::{Batch, Detail, Match};
 use super::error::ScanError;
 use super::event::{Event, Report};
+use super::limit::Room;
 use super::orders::Orders;
 use super::plan::Goal;
 use super::question::Question;
@@ -39,6 +40,7 @@ impl<'a> Scan<'a> {
         let question = Question {
             orders: 3.into(),
             rules: Rules::default(),
+            limit: None,
             maps_density: false,
             shard: Shard::WHOLE,
             first_turn: 0,
@@ -60,6 +62,13 @@ impl<'a> Scan<'a> {
     /// Looks for squares that keep these rules.
     pub fn rules(mut self, rules: Rules) -> Self {
         self.question.rules = rules;
+        self
+    }
+
+    /// Ends a listing after its first `limit` matches, as if the callback had broken there. Where matches
+    /// abound, that is far faster, since the search passes over those that come too late.
+    pub fn limit(mut self, limit: impl Into<Option<u64>>) -> Self {
+        self.question.limit = limit.into();
         self
     }
 
@@ -173,8 +182,14 @@ impl<'a> Scan<'a> {
         self.validate()?;
         let entries = Input::into_entries(inputs, &job)?;
         let mut outcome = None;
-        let mut on_event =
-            |event: Event<'_>| on_event(event).map_break(|value| outcome = Some(value));
+        let mut tell = |event: Event<'_>| on_event(event).map_break(|value| outcome = Some(value));
+        let mut room = Room::new(self.question.limit);
+        let mut on_event = |event: Event<'_>| match event {
+            Event::Matches(name, batch) => {
+                room.deliver(batch, |batch| tell(Event::Matches(name, batch)))
+            }
+            _ => tell(event),
+        };
         let _ =
             Schedule::new(&self.question, goal, self.progress, &mut on_event).run(&job, entries)?;
         Ok(outcome)
@@ -189,10 +204,11 @@ impl<'a> Scan<'a> {
         let job = Job::new(self.engine, self.progress);
         self.validate()?;
         let source = input.into_entry().open_one(self.progress)?;
+        let mut room = Room::new(self.question.limit);
         let mut whole = None;
         let mut on_report = |report| {
             match report {
-                Report::Matches { batch, .. } => on_batch(&batch)?,
+                Report::Matches { batch, .. } => room.deliver(&batch, &mut *on_batch)?,
                 Report::Done { summary, .. } => whole = Some(*summary),
                 Report::Failed(_) | Report::Pause => {}
             }

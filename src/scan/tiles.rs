@@ -98,6 +98,11 @@ impl<'a> Tiling<'a> {
         }
     }
 
+    /// How many orders are searched for.
+    pub fn orders(&self) -> usize {
+        self.small_orders.len() + self.large_orders.len()
+    }
+
     pub fn tiles(self) -> impl Iterator<Item = Tile<'a>> + Send {
         let tops = self.band.tops;
         let tiles_across = self.band.lefts.div_ceil(self.tile_columns);
@@ -149,10 +154,8 @@ impl<'a> Tiling<'a> {
     }
 
     fn part(&self, tops: Range<usize>, lefts: Range<usize>, orders: &Range<usize>) -> Band<'a> {
-        let origin = (0, lefts.start);
-        Band {
-            origin,
-            ..self.band.part(tops, lefts, orders.end.max(2) - 1)
-        }
+        let mut part = self.band.part(tops, lefts, orders.end.max(2) - 1);
+        part.origin.0 = 0;
+        part
     }
 }

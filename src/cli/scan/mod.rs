@@ -107,7 +107,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let engine = args.engine.engine()?;
     let mut scan = Scan::new(&engine)
         .orders(args.orders())
-        .rules(args.rules.rules());
+        .rules(args.rules.rules())
+        .limit(args.limit);
     scan.validate()?;
     let (shard, out) = args
         .shard

@@ -10,11 +10,10 @@ mod walk;
 
 use self::plan::Plan;
 use self::pool::{Dense, Pool, Sparse};
-use self::walk::{Event, Walker};
+use self::walk::{Event, PAUSE_INTERVAL, Walker};
 use super::batch::Yield;
 use super::problem::Problem;
 use super::tasks::Tasks;
-use crate::engine::Stopped;
 use crate::random::Random;
 
 /// Nodes kept at each depth by the sample of the tree.
@@ -156,6 +155,15 @@ impl<P: Pool> Search<P> {
     fn prefix(&self, task: usize) -> &[P::Value] {
         &self.prefixes[task * self.depth..][..self.depth]
     }
+
+    /// How much of its weight a task has done after so many pauses. Its size is known only on average, so
+    /// this starts at the rate of an average task and then slows, never to reach the whole.
+    fn work_after(&self, task: usize, pauses: u64) -> u64 {
+        let average_tries = (self.tries / self.count() as f64).max(1.0);
+        let averages = (pauses * PAUSE_INTERVAL) as f64 / average_tries;
+        let share = -(-averages).exp_m1();
+        (share * self.weight(task) as f64) as u64
+    }
 }
 
 impl<P: Pool> Tasks for Search<P> {
@@ -167,26 +175,36 @@ impl<P: Pool> Tasks for Search<P> {
         true
     }
 
+    /// The tries of an average task, as far as the sum over all tasks can hold that.
+    fn weight(&self, _task: usize) -> u64 {
+        let total = self.tries.min((u64::MAX / 2) as f64);
+        (total as u64 / self.count() as u64).max(1)
+    }
+
     fn runner(&self) -> Box<super::tasks::Runner<'_>> {
         let mut walker = self.walker();
         Box::new(move |task, out: &mut Yield<'_>| {
-            let (mut found, Some(walker)) = (0u64, &mut walker) else {
+            let Some(walker) = &mut walker else {
                 return Ok(0);
             };
-            walker.walk(
-                self.prefix(task),
-                self.plan.steps.len(),
-                &mut |event| match event {
-                    Event::Node(cells, pool) if self.listing => {
-                        out.push(cells[..self.cells].iter().map(|&value| pool.rank(value)))
-                    }
-                    Event::Node(..) => {
-                        found += 1;
-                        Ok::<(), Stopped>(())
-                    }
-                    Event::Pause => out.flush(),
-                },
-            )?;
+            let mut found = 0u64;
+            let mut pauses = 0;
+            let mut on_event = |event: Event<'_, P>| match event {
+                Event::Node(cells, pool) if self.listing => {
+                    out.push(cells[..self.cells].iter().map(|&value| pool.rank(value)))
+                }
+                Event::Node(..) => {
+                    found += 1;
+                    Ok(())
+                }
+                Event::Pause => {
+                    out.progress
+                        .advance(self.work_after(task, pauses + 1) - self.work_after(task, pauses));
+                    pauses += 1;
+                    out.flush()
+                }
+            };
+            walker.walk(self.prefix(task), self.plan.steps.len(), &mut on_event)?;
             Ok(u128::from(found) * self.plan.weight)
         })
     }

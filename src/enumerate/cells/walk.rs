@@ -7,7 +7,7 @@ use crate::enumerate::MAX_ORDER;
 
 const CELLS: usize = MAX_ORDER * MAX_ORDER;
 /// Choices between two pauses.
-const PAUSE_INTERVAL: u64 = 1 << 20;
+pub(super) const PAUSE_INTERVAL: u64 = 1 << 20;
 
 /// What a walk reports.
 pub(super) enum Event<'a, P: Pool> {

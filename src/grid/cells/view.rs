@@ -182,6 +182,30 @@ impl<'a> Cells<'a> {
         }))
     }
 
+    /// The greatest difference between neighbours in a row, plus the greatest in a column. The search
+    /// ends once that is `enough`.
+    pub fn steepness(&self, level: Level, enough: u64) -> u64 {
+        with_type!(self.kind, T => dispatch!(level, _ => {
+            let row = |row: usize| &self.cells::<T>()[row * self.stride..][..self.columns];
+            let (mut across, mut down) = (0, 0);
+            let mut steepness = 0;
+            for index in 0..self.rows {
+                let (above, cells) = (row(index.saturating_sub(1)), row(index));
+                for (left, right) in cells.iter().zip(&cells[1..]) {
+                    across = left.abs_diff(*right).max(across);
+                }
+                for (above, below) in above.iter().zip(cells) {
+                    down = above.abs_diff(*below).max(down);
+                }
+                steepness = u128::from(across) + u128::from(down);
+                if steepness >= enough.into() {
+                    return enough;
+                }
+            }
+            steepness as u64
+        }))
+    }
+
     /// The flags of the missing cells, as a grid of their own.
     pub fn missing(&self) -> Option<Self> {
         self.missing.map(|bytes| Self {

@@ -25,6 +25,19 @@ impl Chunk<'_> {
         self.ending == Ending::Input
     }
 
+    /// The same place in the input.
+    pub fn with_bytes<'b>(&self, bytes: Cow<'b, [u8]>) -> Chunk<'b> {
+        Chunk {
+            bytes,
+            own: self.own,
+            offset: self.offset,
+            lines_before: self.lines_before,
+            work: self.work,
+            starts_row: self.starts_row,
+            ending: self.ending,
+        }
+    }
+
     /// What the chunk adds to the grid, given what its own bytes decoded to.
     pub fn extent(&self, dialect: Option<&Dialect>, decoded: Extent) -> Extent {
         let lines = dialect.filter(|dialect| dialect.has_row_per_line());

@@ -9,7 +9,7 @@ use crate::grid::cells::CellBuffer;
 use crate::grid::error::Limit;
 use crate::grid::fault::Fault;
 use crate::grid::layout::{Body, Layout};
-use crate::grid::text::{Drift, State, TextReader};
+use crate::grid::text::{Bookmark, Drift, State, TextReader, Wrapping};
 
 pub(super) struct Decoder<'a> {
     layout: &'a Layout,
@@ -39,6 +39,35 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    /// Keeps the cells of a text only modulo 256.
+    pub fn keep_residues(&mut self) {
+        if let Reader::Text(reader) = &mut self.reader {
+            reader.keep_residues();
+        }
+    }
+
+    /// The way back to the true values, if the decoder keeps residues.
+    pub fn wrapping(&self) -> Option<&Wrapping> {
+        match &self.reader {
+            Reader::Text(reader) => reader.wrapping.as_ref(),
+            Reader::Binary { .. } => None,
+        }
+    }
+
+    pub fn into_wrapping(self) -> Option<Wrapping> {
+        match self.reader {
+            Reader::Text(reader) => reader.wrapping,
+            Reader::Binary { .. } => None,
+        }
+    }
+
+    /// Goes to a bookmark that another decoder left in the same chunk.
+    pub fn seek(&mut self, bookmark: Bookmark) {
+        if let Reader::Text(reader) = &mut self.reader {
+            reader.seek(bookmark);
+        }
+    }
+
     /// Decodes towards the chunk's byte `end`, until `out` has `enough` cells. Returns whether it got there.
     pub fn fill(&mut self, end: usize, enough: usize, out: &mut CellBuffer) -> Result<bool, Fault> {
         let bytes = &self.chunk.bytes[..end];
@@ -60,8 +89,11 @@ impl<'a> Decoder<'a> {
                 *at
             }
         };
-        for marker in self.layout.nodata().integers() {
-            out.blank_out(self.level, first_cell, marker)?;
+        // A reader of residues has seen to the markers itself.
+        if self.wrapping().is_none() {
+            for marker in self.layout.nodata().integers() {
+                out.blank_out(self.level, first_cell, marker)?;
+            }
         }
         if at == end && is_chunk_end && self.chunk.ending == Ending::Overrun {
             return Err(Fault::Other(Limit::Overrun.into()));

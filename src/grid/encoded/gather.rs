@@ -8,16 +8,21 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::chunks::Chunks;
 use super::cutter::{Cutter, Cutting};
 use super::ledger::Ledger;
-use super::stitch::Guessed;
+use super::replay::Passages;
+use super::stitch::{Decoded, Guessed, Method};
 use crate::engine::lock;
-use crate::grid::cells::Band;
+use crate::grid::cells::Originals;
 use crate::grid::error::GridError;
 use crate::grid::panel::Panel;
-use crate::grid::source::{Receipt, Request};
+use crate::grid::source::{Bands, Receipt, Request};
 use crate::grid::text::State;
 
 pub(super) struct Gatherer {
     panel: Panel,
+    /// Where the panel's cells came from, if they are residues.
+    pub passages: Passages,
+    /// What progress counts for the chunks that this panel has added.
+    work: u64,
     /// The true state after the last chunk in the panel.
     state: State,
     has_ended: bool,
@@ -30,14 +35,24 @@ impl Gatherer {
     pub fn new(chunks: &Chunks<'_>, request: &Request<'_>) -> Self {
         Self {
             panel: Panel::new(chunks.layout.shape.width, request),
+            passages: Passages::default(),
+            work: 0,
             state: State::default(),
             has_ended: false,
             failure: None,
         }
     }
 
-    pub fn band(&self) -> Band<'_> {
-        self.panel.band()
+    /// The panel. `originals` must fetch from the passages.
+    pub fn bands<'s>(&'s self, originals: &'s dyn Originals) -> Bands<'s> {
+        let mut band = self.panel.band();
+        if self.passages.have_wrapped() {
+            band = band.of_residues(originals, self.panel.first_cell());
+        }
+        Bands::Decoded {
+            band,
+            work: self.work,
+        }
     }
 
     /// Fills the next panel, unless the last one ended the input.
@@ -54,7 +69,15 @@ impl Gatherer {
             return Ok(false);
         }
         self.panel.reopen();
+        self.passages.forget_before(self.panel.first_cell(), chunks);
+        self.work = 0;
 
+        let method = Method {
+            layout: &chunks.layout,
+            level: request.job.level(),
+            // A stream would have to keep a whole panel's text, which may be far larger than its cells.
+            keeps_residues: request.accepts_residues && chunks.whole().is_some(),
+        };
         let cutter = Cutter {
             cutting: Cutting::Cells {
                 slack: request.sizes.slack,
@@ -81,15 +104,13 @@ impl Gatherer {
                     return Ok(());
                 };
                 let buffer = lock(&spare_buffers).pop().unwrap_or_default();
-                let level = request.job.level();
-                let guessed =
-                    chunk.map(|chunk| Guessed::decode(&chunks.layout, level, chunk, buffer));
+                let guessed = chunk.map(|chunk| Guessed::decode(method, chunk, buffer));
                 let bytes = guessed.as_ref().map_or(0, Guessed::size_in_bytes);
                 outlet.emit(guessed, bytes)
             },
             |guessed| {
                 let appended = guessed.and_then(|mut guessed| {
-                    self.append(&mut guessed, chunks, ledger, request)?;
+                    self.append(&mut guessed, method, chunks, ledger, request)?;
                     lock(&spare_buffers).push(guessed.cells);
                     Ok(())
                 });
@@ -108,6 +129,7 @@ impl Gatherer {
     fn append(
         &mut self,
         guessed: &mut Guessed<'_>,
+        method: Method<'_>,
         chunks: &Chunks<'_>,
         ledger: &Ledger,
         request: &Request<'_>,
@@ -115,8 +137,15 @@ impl Gatherer {
         if self.has_ended {
             return Ok(());
         }
-        let extent = guessed.stitch(&chunks.layout, request.job.level(), &mut self.state);
-        let extent = extent.map_err(|fault| chunks.locate(&guessed.chunk, fault))?;
+        let decoded = guessed.stitch(method, &mut self.state);
+        let Decoded {
+            extent, wrapping, ..
+        } = decoded.map_err(|fault| chunks.locate(&guessed.chunk, fault))?;
+        if let Some(wrapping) = wrapping {
+            let first = self.panel.first_cell() + self.panel.cells.len();
+            self.passages
+                .push(&guessed.chunk, first..first + guessed.cells.len(), wrapping);
+        }
         self.panel.cells.append(guessed.cells.rows(1))?;
         if guessed.chunk.offset == chunks.start {
             self.reserve(chunks, request);
@@ -127,8 +156,8 @@ impl Gatherer {
             self.has_ended = self.panel.has_overlap_of(ledger.total().cells as usize);
             return Ok(());
         }
-        let work = guessed.chunk.work;
-        ledger.record(Receipt { extent, work }, chunks, request)
+        self.work += guessed.chunk.work;
+        ledger.record(Receipt { extent, work: 0 }, chunks, request)
     }
 
     /// Makes room for a whole panel, once the first chunk has shown how wide its cells are.

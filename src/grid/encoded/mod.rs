@@ -4,9 +4,9 @@ mod chunk;
 mod chunks;
 mod cutter;
 mod decoder;
-
 mod gather;
 mod ledger;
+mod replay;
 mod source;
 mod stitch;
 

@@ -1,13 +1,18 @@
 //! Chooses how the cells of a file become bands.
 
+use std::ops::Range;
+
+use fearless_simd::Level;
+
 use super::chunks::{Chunks, Turn};
 use super::cutter::{Cutter, Cutting};
 use super::decoder::Decoder;
 use super::gather::Gatherer;
 use super::ledger::Ledger;
+use super::replay::Replay;
 use crate::engine::Shard;
 use crate::grid::bytes::Bytes;
-use crate::grid::cells::{Band, CellBuffer, Cells};
+use crate::grid::cells::{Band, CellBuffer, Cells, Originals};
 use crate::grid::error::{GridError, Limit};
 use crate::grid::extent::{Extent, Totals};
 use crate::grid::layout::Layout;
@@ -120,6 +125,9 @@ impl<'a> Encoded<'a> {
         let enough = (request.band_rows(width) + request.overlap) * width;
         let locate = |fault| self.chunks.locate(&chunk, fault);
         let mut decoder = Decoder::new(layout, request.job.level(), &chunk, State::default());
+        if request.accepts_residues {
+            decoder.keep_residues();
+        }
         let mut decoded = Extent::default();
         let mut first_row = 0;
         cells.clear();
@@ -136,7 +144,18 @@ impl<'a> Encoded<'a> {
                 tops -= request.overlap;
             }
             let rows = cells.rows(width);
-            visit(Band::new(rows, tops, first_row))?;
+            let band = Band::new(rows, tops, first_row);
+            match decoder.wrapping() {
+                Some(wrapping) if wrapping.has_wrapped => {
+                    let replay = Replay {
+                        chunks: &self.chunks,
+                        chunk: &chunk,
+                        wrapping,
+                    };
+                    visit(band.of_residues(&replay, first_row * width))?;
+                }
+                _ => visit(band)?,
+            }
             decoded.missing += rows.crop(0..tops, 0..width).count_missing();
             if is_last {
                 return Ok(Receipt {
@@ -147,6 +166,23 @@ impl<'a> Encoded<'a> {
             first_row += tops;
             cells.drain(tops * width);
         }
+    }
+}
+
+impl Originals for Encoded<'_> {
+    fn fetch(
+        &self,
+        level: Level,
+        cells: Range<usize>,
+        scratch: &mut CellBuffer,
+        out: &mut CellBuffer,
+    ) -> Result<usize, GridError> {
+        let Some(Way::Panels(gatherer)) = &self.way else {
+            unreachable!("a task's bands have a replay of their own");
+        };
+        gatherer
+            .passages
+            .fetch(&self.chunks, level, cells, scratch, out)
     }
 }
 
@@ -191,7 +227,7 @@ impl Source for Encoded<'_> {
     fn bands<'s>(&'s self, request: &'s Request<'_>) -> Bands<'s> {
         let chunks = &self.chunks;
         match (&self.way, chunks.range()) {
-            (Some(Way::Panels(gatherer)), _) => Bands::Decoded(gatherer.band()),
+            (Some(Way::Panels(gatherer)), _) => gatherer.bands(self),
             (&Some(Way::Tasks(cutter)), Some(range)) => {
                 let task =
                     move |number| self.task(request, move || chunks.numbered(cutter, number));
@@ -202,7 +238,7 @@ impl Source for Encoded<'_> {
                 Bands::Encoded(Box::new(chunks.in_turn(cutter).map(task)))
             }
             (Some(Way::InPlace) | None, _) => {
-                Bands::Decoded(self.in_place().expect("`advance` chose this way"))
+                Bands::in_place(self.in_place().expect("`advance` chose this way"))
             }
         }
     }

@@ -11,7 +11,15 @@ use crate::grid::cells::CellBuffer;
 use crate::grid::extent::Extent;
 use crate::grid::fault::Fault;
 use crate::grid::layout::Layout;
-use crate::grid::text::{Drift, State};
+use crate::grid::text::{Drift, State, Wrapping};
+
+/// How the chunks of a panel are decoded.
+#[derive(Clone, Copy)]
+pub(super) struct Method<'a> {
+    pub layout: &'a Layout,
+    pub level: Level,
+    pub keeps_residues: bool,
+}
 
 /// A chunk that was decoded without knowing what came before it.
 pub(super) struct Guessed<'a> {
@@ -21,18 +29,20 @@ pub(super) struct Guessed<'a> {
     decoded: Option<Decoded>,
 }
 
-#[derive(Clone, Copy)]
-struct Decoded {
-    extent: Extent,
+pub(super) struct Decoded {
+    /// What the cells add to the grid.
+    pub extent: Extent,
+    /// Present if the cells are residues.
+    pub wrapping: Option<Wrapping>,
     /// Binary cells need none.
     drift: Option<Drift>,
 }
 
 impl<'a> Guessed<'a> {
     /// Decodes `chunk` into the recycled buffer `cells`.
-    pub fn decode(layout: &Layout, level: Level, chunk: Chunk<'a>, mut cells: CellBuffer) -> Self {
+    pub fn decode(method: Method<'_>, chunk: Chunk<'a>, mut cells: CellBuffer) -> Self {
         let guess = State::guess(chunk.starts_row);
-        let decoded = decode(layout, level, &chunk, guess, &mut cells).ok();
+        let decoded = decode(method, &chunk, guess, &mut cells).ok();
         Self {
             chunk,
             cells,
@@ -44,41 +54,38 @@ impl<'a> Guessed<'a> {
         self.chunk.own + self.cells.size_in_bytes()
     }
 
-    /// Makes the cells right, and moves `state` past them. Returns what they add to the grid.
-    pub fn stitch(
-        &mut self,
-        layout: &Layout,
-        level: Level,
-        state: &mut State,
-    ) -> Result<Extent, Fault> {
-        let confirm = |decoded: Decoded| {
-            let next = match decoded.drift.zip(layout.dialect()) {
-                Some((drift, dialect)) => {
-                    state.after(drift, self.chunk.starts_row, dialect, layout.shape.width)?
-                }
-                None => *state,
-            };
-            Some((decoded.extent, next))
+    /// Makes the cells right, and moves `state` past them.
+    pub fn stitch(&mut self, method: Method<'_>, state: &mut State) -> Result<Decoded, Fault> {
+        let layout = method.layout;
+        let state_after = |decoded: &Decoded| match decoded.drift.zip(layout.dialect()) {
+            Some((drift, dialect)) => {
+                state.after(drift, self.chunk.starts_row, dialect, layout.shape.width)
+            }
+            None => Some(*state),
         };
-        if let Some((extent, next)) = self.decoded.and_then(confirm) {
+        if let Some(decoded) = self.decoded.take()
+            && let Some(next) = state_after(&decoded)
+        {
             *state = next;
-            return Ok(extent);
+            return Ok(decoded);
         }
-        let decoded = decode(layout, level, &self.chunk, *state, &mut self.cells)?;
+        let decoded = decode(method, &self.chunk, *state, &mut self.cells)?;
         *state = decoded.drift.map_or(*state, |drift| drift.end);
-        Ok(decoded.extent)
+        Ok(decoded)
     }
 }
 
 fn decode(
-    layout: &Layout,
-    level: Level,
+    method: Method<'_>,
     chunk: &Chunk<'_>,
     state: State,
     cells: &mut CellBuffer,
 ) -> Result<Decoded, Fault> {
     cells.clear();
-    let mut decoder = Decoder::new(layout, level, chunk, state);
+    let mut decoder = Decoder::new(method.layout, method.level, chunk, state);
+    if method.keeps_residues {
+        decoder.keep_residues();
+    }
     decoder.fill(chunk.own, usize::MAX, cells)?;
     let decoded = Extent {
         cells: cells.len() as u64,
@@ -87,7 +94,8 @@ fn decode(
         ..Extent::default()
     };
     Ok(Decoded {
-        extent: chunk.extent(layout.dialect(), decoded),
+        extent: chunk.extent(method.layout.dialect(), decoded),
         drift: decoder.drift(),
+        wrapping: decoder.into_wrapping(),
     })
 }

@@ -68,11 +68,10 @@ impl Source for Memory<'_> {
         let cells = self
             .cells
             .crop(self.rows.start..self.cells.rows, 0..self.cells.columns);
-        Bands::Decoded(Band::new(cells, self.rows.len(), 0))
+        Bands::in_place(Band::new(cells, self.rows.len(), 0))
     }
 
-    fn record(&self, receipt: Receipt, request: &Request<'_>) -> Result<(), GridError> {
-        request.job.advance(receipt.work);
+    fn record(&self, _: Receipt, _: &Request<'_>) -> Result<(), GridError> {
         Ok(())
     }
 

@@ -92,6 +92,12 @@ impl Dialect {
         matches!(self.rows, Rows::Brackets { .. })
     }
 
+    /// The separator, or a space if it is any run of blanks.
+    #[inline(always)]
+    pub fn usual_separator(&self) -> u8 {
+        self.separator.byte().unwrap_or(b' ')
+    }
+
     /// Whether a dot may group thousands, as it does in the countries that write semicolons.
     #[inline(always)]
     pub fn dot_groups(&self) -> bool {

@@ -1,292 +1,273 @@
-//! The commonest text of all: numbers up to 255 and missing cells, each followed by one separator or an LF.
+//! The commonest text: numbers that are each followed by one separator or a line end. They may have
+//! spaces and a sign before them, and a fraction of zeros after them.
 //!
-//! Such text needs no realignment to fields, so the loads do not wait for one another.
+//! Such text is checked, converted and packed in one pass, 64 bytes at a time. That is about twice as
+//! fast as blocks are. Masks here are single words, and what runs over the end of one is carried on.
+//!
+//! ```text
+//! text        12, -7.00,5⏎
+//! digits      110001000010
+//! fractions   000000111000
+//! closers     001000000101     each must be a separator or a line end
+//! padding     000110000000     each must be a space or a sign
+//! ```
 
-use fearless_simd::{mask8x64, prelude::*, u8x64, u16x32};
+use fearless_simd::{prelude::*, u8x64};
 
-use super::block::{BLOCK, VIEW, equal, word_offsets};
-use super::number;
-use crate::engine::prefetch;
+use super::mask::{WORD, through_first};
+use super::numbers::MOST_DIGITS;
+use super::pack::{self, WORD_ROOM};
+use super::residues::{Kernel, Length, with_digits};
+use super::rows::{Cursor, RowRules};
+use super::style::Style;
+use crate::bits::following;
+use crate::engine::{apart, prefetch};
 
-/// Bytes that are read before their checks are looked at. If one fails, they are all read again.
-pub(super) const STRIDE: usize = 8 * BLOCK;
+/// The most bytes in one run. A bookmark can be left only between two.
+pub(super) const RUN: usize = 32 * WORD;
+/// The most cells that a run may write.
+pub(super) const ROOM: usize = RUN / 2 + WORD_ROOM;
 
-/// How far a run has come. It is always at the start of a field.
-#[derive(Clone, Copy)]
-pub(super) struct Cursor {
-    pub at: usize,
-    pub field: usize,
-    pub count: usize,
-}
-
-/// What each row must be.
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
-    pub separator: u8,
-    /// Whether two separators in a row have a missing cell between them.
-    pub has_empty_fields: bool,
-    /// Whether an LF may end a row here, and after how many fields.
-    pub row_fields: Option<usize>,
-    pub field_limit: usize,
-}
-
-/// Reads single digits that have a fixed stride, up to the end of the row.
-#[inline(always)]
-pub(super) fn single_digits<S: Simd>(
-    simd: S,
-    bytes: &[u8],
-    cells: &mut [u8],
-    shape: Shape,
-    from: Cursor,
-) -> Cursor {
-    let pattern = u16::from_le_bytes([b'0', shape.separator]);
-    let (texts, cells) = (
-        bytes[from.at..].as_chunks::<{ 2 * BLOCK }>().0,
-        cells[from.count..].as_chunks_mut::<BLOCK>().0,
-    );
-    let mut count = 0;
-    for (text, cells) in texts
-        .iter()
-        .zip(cells)
-        .take((shape.field_limit - from.field) / BLOCK)
-    {
-        prefetch(simd, text, 0);
-        prefetch(simd, text, BLOCK);
-        let low = u8x64::from_slice(simd, &text[..BLOCK]).bitcast::<u16x32<S>>() - pattern;
-        let high = u8x64::from_slice(simd, &text[BLOCK..]).bitcast::<u16x32<S>>() - pattern;
-        if low.max(high).simd_gt(9).any_true() {
-            break;
-        }
-        low.relaxed_narrow(high).store_slice(cells);
-        count += BLOCK;
-    }
-    Cursor {
-        at: from.at + 2 * count,
-        field: from.field + count,
-        count: from.count + count,
-    }
-}
-
-/// Reads numbers of one to three digits. With `GAPS`, also empty fields and `word`, as missing cells.
-/// With `PADDED`, also a space before a number and `.0` after it.
-#[inline(always)]
-pub(super) fn small_numbers<S: Simd, const GAPS: bool, const PADDED: bool>(
-    simd: S,
-    bytes: &[u8],
-    (cells, flags): (&mut [u8], &mut [u8]),
-    (shape, word): (Shape, &[u8]),
-    mut cursor: Cursor,
-) -> Cursor {
-    let tens = u8x64::load_array(simd, const { multiples(10) });
-    let (hundreds, zero) = (
-        u8x64::load_array(simd, const { multiples(100) }),
-        u8x64::splat(simd, 0),
-    );
-    let word = Word::new(word);
-    let (mut previous, mut unfinished) = (
-        Previous {
-            values: zero,
-            digits: 0,
-            pairs: 0,
-            terminators: u64::MAX,
-            points: 0,
-            word_end: 0,
-        },
-        (0, 0),
-    );
-    while let Some(views) = bytes
-        .get(cursor.at..)
-        .and_then(<[u8]>::first_chunk::<{ STRIDE + VIEW }>)
-        && let Some(cells) = cells
-            .get_mut(cursor.count..)
-            .and_then(<[u8]>::first_chunk_mut::<{ STRIDE + BLOCK }>)
-    {
-        let (mut field, mut count, mut misspelt, mut excess) = (cursor.field, 0, 0, zero);
-        for view in (0..STRIDE)
-            .step_by(BLOCK)
-            .map(|start| &views[start..start + VIEW])
-        {
-            prefetch(simd, view, 0);
-            let text = u8x64::from_slice(simd, &view[..BLOCK]);
-            let is_digit = (text - b'0').simd_lt(10);
-            let points = if PADDED { equal(text, b'.') } else { 0 };
-            let fractions = points << 1 | previous.points >> 63;
-            let (digits, values) = (
-                is_digit.to_bitmask() & !fractions,
-                is_digit.select(text - b'0', zero),
-            );
-            let after_digit = digits << 1 | previous.digits >> 63;
-            let pairs = digits & after_digit;
-            let after_pair = pairs << 1 | previous.pairs >> 63;
-            let (separators, row_ends) = (equal(text, shape.separator), equal(text, b'\n'));
-            let terminators = if GAPS || PADDED {
-                separators | row_ends
-            } else {
-                !digits
-            };
-            let (mut ends, after_end) =
-                (terminators, terminators << 1 | previous.terminators >> 63);
-
-            misspelt |= pairs & (pairs << 2 | previous.pairs >> 62);
-            if GAPS {
-                let (letters, after_word) =
-                    word.find(simd, view, after_end, &mut previous.word_end);
-                let may_be_empty = if shape.has_empty_fields {
-                    separators
-                } else {
-                    0
-                };
-                misspelt |= !(digits | ends | letters)
-                    | (after_word & !ends)
-                    | (ends & after_end & !may_be_empty);
-            } else if PADDED {
-                let (after_fraction, spaces) = (
-                    points << 2 | previous.points >> 62,
-                    equal(text, b' ') & after_end,
-                );
-                ends = points | (terminators & !after_fraction);
-                misspelt |=
-                    !(digits | terminators | points | fractions | spaces) | (ends & !after_digit);
-                misspelt |= (fractions & !equal(text, b'0')) | (after_fraction & !terminators);
-            } else {
-                misspelt |= ends & !((separators | row_ends) & after_digit);
-            }
-
-            // Each number is put together at the byte after it.
-            let mut numbers = previous.values.slide::<63>(values);
-            if after_pair != 0 {
-                let second = previous.values.slide::<62>(values);
-                let second = if GAPS {
-                    number::masked(simd, after_digit, second)
-                } else {
-                    second
-                };
-                let third =
-                    number::masked(simd, ends & after_pair, previous.values.slide::<61>(values));
-                let below_hundred = numbers + tens.swizzle_dyn_within_blocks(second);
-                let whole_hundreds = hundreds.swizzle_dyn_within_blocks(third);
-                numbers = below_hundred + whole_hundreds;
-                excess |= third.saturating_sub(2)
-                    | (below_hundred.saturating_add(whole_hundreds) ^ numbers);
-            }
-            let Some(out) = cells[count % STRIDE..].first_chunk_mut() else {
-                break;
-            };
-            number::pack(simd, numbers, ends, out);
-            if GAPS
-                && let Some(flags) = flags
-                    .get_mut(cursor.count + count..)
-                    .and_then(<[u8]>::first_chunk_mut)
-            {
-                number::pack_flags(simd, !after_digit, ends, flags);
-            }
-            misspelt |= u64::from(!shape.advance(&mut field, ends, row_ends));
-            count += ends.count_ones() as usize;
-            previous = Previous {
-                values,
-                digits,
-                pairs,
-                terminators,
-                points,
-                ..previous
-            };
-        }
-        if misspelt != 0 || excess.simd_ne(0).any_true() || field > shape.field_limit {
-            break;
-        }
-        cursor = Cursor {
-            at: cursor.at + STRIDE,
-            field,
-            count: cursor.count + count,
-        };
-        // The field that is not finished will be read again, even if its point has passed.
-        let bytes = previous.terminators.leading_zeros();
-        unfinished = (
-            bytes as usize,
-            usize::from(previous.points.leading_zeros() < bytes),
-        );
-    }
-    Cursor {
-        at: cursor.at - unfinished.0,
-        field: cursor.field - unfinished.1,
-        count: cursor.count - unfinished.1,
-    }
-}
-
-/// A shuffle's table of each digit times `step`, up to 255.
-const fn multiples(step: u8) -> [u8; BLOCK] {
-    let (mut table, mut lane) = ([0; BLOCK], 0);
-    while lane < BLOCK {
-        table[lane] = (lane as u8 % 16).saturating_mul(step);
-        lane += 1;
+/// Bit 63 for each digit. Looking that up takes fewer steps than working it out.
+static AS_LAST_BIT: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut digit = b'0';
+    while digit <= b'9' {
+        table[digit as usize] = 1 << 63;
+        digit += 1;
     }
     table
+};
+
+pub(super) struct Run<'a> {
+    /// From the start of the run.
+    pub text: &'a [u8],
+    pub cells: &'a mut [u8; ROOM],
+    /// The run stops at anything that this has not seen.
+    pub style: &'a Style<'a>,
+    pub rules: &'a RowRules<'a>,
+    /// Fields of the first row that came before.
+    pub field: usize,
 }
 
-/// What a block needs of the one before it.
-struct Previous<S: Simd> {
-    values: u8x64<S>,
-    digits: u64,
-    /// Digits that follow a digit.
-    pairs: u64,
-    terminators: u64,
-    points: u64,
-    /// The byte after a word that runs on into this block.
-    word_end: u64,
-}
-
-/// A spelling of a missing cell, of 1 to 4 letters, or none.
-struct Word {
-    length: usize,
-    /// Offsets and their letters, some of them twice.
-    letters: [(usize, u8); 4],
-}
-
-impl Word {
+impl Run<'_> {
+    /// Where a point may group thousands, `1.000` is for the blocks to doubt.
     #[inline(always)]
-    fn new(word: &[u8]) -> Self {
-        let letter = |offset: usize| (offset, word.get(offset).copied().unwrap_or(0));
-        Self {
-            length: word.len(),
-            letters: word_offsets(word).map(letter),
-        }
+    fn has_fractions(&self) -> bool {
+        self.style.marks.has(b'.') && !self.rules.dialect.dot_groups()
     }
 
-    /// The letters of the words that start at `starts`, and the byte after each.
+    /// Writes residues up to the first word that is not plain. The cursor counts from the start of the run.
     #[inline(always)]
-    fn find<S: Simd>(&self, simd: S, view: &[u8], starts: u64, word_end: &mut u64) -> (u64, u64) {
-        if self.length == 0 {
-            return (0, 0);
-        }
-        let mut is_word = mask8x64::splat(simd, true);
-        for (offset, letter) in self.letters {
-            is_word &= u8x64::from_slice(simd, &view[offset % 8..][..BLOCK]).simd_eq(letter);
-        }
-        let starts = starts & is_word.to_bitmask();
-        let carried = std::mem::replace(word_end, starts >> (BLOCK - self.length));
-        let afters = starts << self.length | carried;
-        (
-            afters.wrapping_sub(starts | u64::from(carried != 0)),
-            afters,
-        )
+    pub fn read<S: Simd>(self, simd: S) -> Option<Cursor> {
+        let is_padded = self.style.has_spaces || self.has_fractions();
+        with_digits!(self.style.longest, DIGITS => match (self.style.has_signs, is_padded) {
+            (false, false) => apart(simd, #[inline(always)] || self.read_as::<S, DIGITS, false, false>(simd)),
+            (false, true) => apart(simd, #[inline(always)] || self.read_as::<S, DIGITS, false, true>(simd)),
+            (true, false) => apart(simd, #[inline(always)] || self.read_as::<S, DIGITS, true, false>(simd)),
+            (true, true) => apart(simd, #[inline(always)] || self.read_as::<S, DIGITS, true, true>(simd)),
+        })
     }
-}
 
-impl Shape {
-    /// Counts a block's fields, and says whether each row that ends in it has the right number.
     #[inline(always)]
-    fn advance(self, field: &mut usize, ends: u64, mut row_ends: u64) -> bool {
-        // Fields from the start of the block's first row, so that no step waits for the last.
-        let mut whole_rows = 0;
-        while row_ends != 0 {
-            whole_rows += self.row_fields.unwrap_or(0);
-            if *field + (ends & (row_ends ^ (row_ends - 1))).count_ones() as usize != whole_rows {
-                return false;
+    fn read_as<S: Simd, const DIGITS: usize, const SIGNED: bool, const PADDED: bool>(
+        self,
+        simd: S,
+    ) -> Option<Cursor> {
+        let has_fractions = PADDED && self.has_fractions();
+        let Self {
+            text,
+            cells,
+            rules,
+            field,
+            ..
+        } = self;
+        let separator = rules.dialect.usual_separator();
+        // The byte after each word is looked at too.
+        let end = text.len().saturating_sub(WORD).min(RUN);
+        let text = text.get(..end + WORD)?;
+        // Numbers with as many digits as the greatest integer need a check of their range.
+        let most_digits = if DIGITS == 8 {
+            MOST_DIGITS - 1
+        } else {
+            DIGITS as u32
+        };
+        let mut kernel = Kernel::<S, DIGITS>::new(simd);
+        let mut before = Masks::default();
+        let mut at = 0;
+        let mut count = 0;
+        // The number that the present row's first field would have among the run's cells.
+        let mut row_start = field.wrapping_neg();
+
+        while at < end {
+            let view = &text[at..at + WORD + 1];
+            prefetch(simd, view, 0);
+            let bytes = u8x64::from_slice(simd, &view[..WORD]);
+            let mut word = kernel.advance(bytes);
+            let mut masks = Masks {
+                digits: !word.is_no_digit.to_bitmask(),
+                ..Masks::default()
+            };
+            let mut faults = 0;
+            if has_fractions {
+                faults |= masks.find_fractions(bytes, &before);
             }
-            row_ends &= row_ends - 1;
+            masks.find_closers(&before, view[WORD]);
+            if masks.has_overlong(&before, most_digits) {
+                break;
+            }
+            let mut strangers = !(masks.digits | masks.fractions | masks.closers);
+            if PADDED {
+                strangers &= !find(bytes, b' ');
+            }
+            if SIGNED {
+                faults |= masks.find_negatives(find(bytes, b'-') & strangers, &before);
+                strangers &= !masks.signs;
+                word.negate(masks.negatives);
+            }
+            let row_ends = masks.closers & !find(bytes, separator);
+            if faults | strangers | row_ends != 0 {
+                if faults != 0 || !are_line_ends(bytes, row_ends, strangers) {
+                    break;
+                }
+                let Some(next) = end_rows(rules, row_ends, masks.lasts, count, row_start) else {
+                    break;
+                };
+                row_start = next;
+            }
+            let out = cells[count % (RUN / 2)..]
+                .first_chunk_mut()
+                .expect("the room covers a run");
+            count += pack::last_digits(word, masks.lasts, out);
+            at += WORD;
+            before = masks;
         }
-        *field += ends.count_ones() as usize;
-        *field -= whole_rows;
-        true
+
+        // A field that is not closed yet is left to be read again.
+        let open_bytes = (before.closers != 0).then(|| before.closers.leading_zeros() as usize)?;
+        let count = count - usize::from(before.lasts > before.closers);
+        let field = count.wrapping_sub(row_start);
+        (field <= rules.limit).then_some(Cursor {
+            at: at - open_bytes,
+            field,
+            count,
+        })
     }
+}
+
+/// What the bytes of one word are.
+#[derive(Clone, Copy, Default)]
+struct Masks {
+    /// Not those of fractions.
+    digits: u64,
+    /// The last of each number.
+    lasts: u64,
+    fractions: u64,
+    /// The byte after each number and its fraction.
+    closers: u64,
+    signs: u64,
+    /// Each negative number, with its sign and the byte after it.
+    negatives: u64,
+    /// Whether the word ends within a negative number.
+    ends_negative: bool,
+}
+
+impl Masks {
+    /// Finds each point and the zeros after it, and returns any point or digit that is out of place.
+    /// One addition does it, as the carry from a point goes through the zeros and clears them.
+    #[inline(always)]
+    fn find_fractions<S: Simd>(&mut self, bytes: u8x64<S>, before: &Self) -> u64 {
+        let points = find(bytes, b'.');
+        let run = points | find(bytes, b'0');
+        self.fractions = run
+            & !run
+                .wrapping_add(points)
+                .wrapping_add(before.fractions >> 63);
+        self.digits &= !self.fractions;
+        let without_digit = points & !following(self.digits, before.digits);
+        let other_digits = self.digits & following(self.fractions, before.fractions);
+        without_digit | other_digits
+    }
+
+    #[inline(always)]
+    fn find_closers(&mut self, before: &Self, next_byte: u8) {
+        let numbers = self.digits | self.fractions;
+        self.closers = following(numbers, before.digits | before.fractions) & !numbers;
+        self.lasts = self.digits & !(self.digits >> 1 | AS_LAST_BIT[usize::from(next_byte)]);
+    }
+
+    /// Whether a number has more than `most` digits.
+    ///
+    /// ```text
+    /// digits      1111101110
+    /// runs of 2   0111100110     each step doubles the length, up to one more than `most`
+    /// runs of 4   0001100000
+    /// ```
+    #[inline(always)]
+    fn has_overlong(&self, before: &Self, most: u32) -> bool {
+        let mut runs = self.digits;
+        let mut length = 1;
+        while length <= most {
+            let step = length.min(most + 1 - length);
+            runs &= runs << step;
+            length += step;
+        }
+        let across_words = before.digits.leading_ones() + self.digits.trailing_ones();
+        across_words > most || runs != 0
+    }
+
+    /// Returns any byte after a sign that is not a digit. The carry from a sign goes through its digits.
+    #[inline(always)]
+    fn find_negatives(&mut self, signs: u64, before: &Self) -> u64 {
+        let run = signs | self.digits;
+        let (sum, carry) = run.carrying_add(signs, before.ends_negative);
+        self.signs = signs;
+        self.negatives = run ^ sum;
+        self.ends_negative = carry;
+        following(signs, before.signs) & !self.digits
+    }
+}
+
+#[inline(always)]
+fn find<S: Simd>(bytes: u8x64<S>, byte: u8) -> u64 {
+    bytes.simd_eq(byte).to_bitmask()
+}
+
+/// Whether each of `row_ends` is an LF or a CR, and each of `strangers` is the LF after such a CR.
+#[inline(always)]
+fn are_line_ends<S: Simd>(bytes: u8x64<S>, row_ends: u64, strangers: u64) -> bool {
+    let line_feeds = find(bytes, b'\n');
+    if row_ends & !line_feeds | strangers == 0 {
+        return true;
+    }
+    let returns = find(bytes, b'\r') & row_ends;
+    row_ends & !(line_feeds | returns) | strangers & !(line_feeds & returns << 1) == 0
+}
+
+/// Checks the length of each row that ends in a word after `count` cells. Returns where the next starts.
+#[inline(always)]
+fn end_rows(
+    rules: &RowRules<'_>,
+    mut row_ends: u64,
+    lasts: u64,
+    count: usize,
+    row_start: usize,
+) -> Option<usize> {
+    let fields_before = count.wrapping_sub(row_start);
+    if !rules.has_bare_lines() {
+        return None;
+    }
+    if rules.may_wrap_after(fields_before) {
+        let open_row = lasts & !(u64::MAX >> row_ends.leading_zeros());
+        return Some(count + (lasts ^ open_row).count_ones() as usize);
+    }
+    let mut due = rules.fields.wrapping_sub(fields_before);
+    while row_ends != 0 {
+        if (lasts & through_first(row_ends)).count_ones() as usize != due {
+            return None;
+        }
+        due += rules.fields;
+        row_ends &= row_ends - 1;
+    }
+    Some(count + due - rules.fields)
 }

@@ -1,28 +1,32 @@
 //! `d.ddde+0d` for integers below 10⁸, as NumPy's `savetxt` and printf's `%e` write them.
 //!
-//! Such fields are so long that a block holds only two, so they are read one to a vector.
+//! Such fields are long and mostly zeros, so they are read one to a vector.
 
 use fearless_simd::{prelude::*, u8x32};
 
-use super::number;
-use super::plain::{Cursor, Shape};
+use super::exact;
+use super::rows::{Cursor, RowRules};
 use crate::engine::prefetch;
-use crate::grid::cells::Integer;
 
 /// The longest field and its terminator, without a sign.
 const LONGEST: usize = 32;
 
-/// Reads such fields for as long as each is followed by one separator or an LF.
+/// The most cells in a run, so that bookmarks stay close together.
+const RUN: usize = 128;
+
+/// Reads such fields for as long as each is followed by one separator or a line end.
 #[inline(always)]
-pub(super) fn read<S: Simd, T: Integer>(
+pub(super) fn read<S: Simd, T>(
     simd: S,
     bytes: &[u8],
     cells: &mut [T],
-    shape: Shape,
+    mut to_cell: impl FnMut(i64) -> Option<T>,
+    rules: &RowRules<'_>,
     mut cursor: Cursor,
 ) -> Cursor {
-    for cell in &mut cells[cursor.count..] {
-        let Some(view) = bytes[cursor.at..].first_chunk::<{ LONGEST + 1 }>() else {
+    let separator = rules.dialect.usual_separator();
+    for cell in cells[cursor.count..].iter_mut().take(RUN) {
+        let Some(view) = bytes[cursor.at..].first_chunk::<{ LONGEST + 2 }>() else {
             break;
         };
         prefetch(simd, view, 0);
@@ -30,20 +34,25 @@ pub(super) fn read<S: Simd, T: Integer>(
         let Some((magnitude, length)) = field(simd, &view[sign..][..LONGEST]) else {
             break;
         };
-        let Some(value) = T::narrow(if sign == 1 { -magnitude } else { magnitude }) else {
+        let Some(value) = to_cell(if sign == 1 { -magnitude } else { magnitude }) else {
             break;
         };
-        let field = match view[sign + length] {
-            end if end == shape.separator && cursor.field < shape.field_limit => cursor.field + 1,
-            b'\n' if shape.row_fields == Some(cursor.field + 1) => 0,
-            _ => break,
-        };
-        *cell = value;
-        cursor = Cursor {
+        let mut next = Cursor {
             at: cursor.at + sign + length + 1,
-            field,
+            field: cursor.field + 1,
             count: cursor.count + 1,
         };
+        match view[sign + length..] {
+            [end, ..] if end == separator && cursor.field < rules.limit => {}
+            [b'\n', ..] if rules.may_end_line_after(next.field) => next.field = 0,
+            [b'\r', b'\n', ..] if rules.may_end_line_after(next.field) => {
+                next.at += 1;
+                next.field = 0;
+            }
+            _ => break,
+        }
+        *cell = value;
+        cursor = next;
     }
     cursor
 }
@@ -67,7 +76,7 @@ fn field<S: Simd>(simd: S, text: &[u8]) -> Option<(i64, usize)> {
     }
     let fraction = u64::from_le_bytes(*text[2..].first_chunk()?);
     Some((
-        number::leading_digits(fraction << 8 | u64::from(text[0]), whole),
+        exact::leading_digits(fraction << 8 | u64::from(text[0]), whole),
         end + 4,
     ))
 }

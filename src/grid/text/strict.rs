@@ -2,10 +2,11 @@
 
 use memchr::{memmem, memrchr2};
 
-use super::dialect::{Dialect, Rows};
+use super::dialect::Rows;
 use super::fields::{End, Field};
 use super::lines::{completes_crlf, find_line_end, is_line_end};
-use super::state::{ADRIFT, Drift, Place, State};
+use super::reader::TextReader;
+use super::state::{ADRIFT, Place, State};
 use crate::grid::cells::CellBuffer;
 use crate::grid::error::Problem;
 use crate::grid::fault::Fault;
@@ -18,60 +19,7 @@ const DIGIT_RUN: usize = 4096;
 /// The longest spelling of a missing cell that the vector reader looks for.
 const LONGEST_MISSING_WORD: usize = 4;
 
-pub(in crate::grid) struct TextReader<'a> {
-    pub(super) dialect: &'a Dialect,
-    /// Fields in a row, labels included.
-    pub(super) fields: usize,
-    pub(super) bytes: &'a [u8],
-    /// Whether `bytes` starts with a row.
-    starts_row: bool,
-    /// Whether the input ends with `bytes`.
-    pub(super) ends_input: bool,
-    pub at: usize,
-    pub(super) state: State,
-    /// Blank lines, comments and rules so far.
-    pub skipped_lines: u64,
-    /// How many fields came before the first row end, if the reader started adrift.
-    lead: Option<usize>,
-    /// The latest short spelling of a missing cell, which the vector reader then looks for.
-    pub(super) missing_word: &'a [u8],
-    /// Whether the latest row had one label, a number, which the vector reader then expects.
-    pub(super) numbered: bool,
-}
-
 impl<'a> TextReader<'a> {
-    pub fn new(dialect: &'a Dialect, width: usize, state: State) -> Self {
-        Self {
-            dialect,
-            fields: dialect.labels + width,
-            bytes: &[],
-            starts_row: state.field == 0,
-            ends_input: false,
-            at: 0,
-            state,
-            skipped_lines: 0,
-            lead: None,
-            missing_word: &[],
-            numbered: false,
-        }
-    }
-
-    pub fn drift(&self) -> Drift {
-        Drift {
-            lead: self.lead,
-            end: self.state,
-        }
-    }
-
-    /// The most fields that the present row may have.
-    pub(super) fn field_limit(&self) -> usize {
-        if self.state.field >= ADRIFT || self.dialect.flat {
-            usize::MAX
-        } else {
-            self.fields
-        }
-    }
-
     /// Reads one field, or what lies between two rows.
     pub(super) fn step(&mut self, out: &mut CellBuffer) -> Result<(), Fault> {
         let rest = &self.bytes[self.at..];
@@ -153,11 +101,12 @@ impl<'a> TextReader<'a> {
                 return self.misfit_row(field.start, self.long_row(&field), out);
             }
             if number >= self.dialect.labels {
-                out.push(self.read_cell(&field)?)?;
+                let value = self.read_cell(&field)?;
+                out.push(value.and_then(|value| self.keep(value)))?;
             } else if self.is_false_label(number, field.text) {
                 return fault(Problem::NumberAmongLabels(excerpt(field.text)));
             } else {
-                self.numbered = field.start == from && self.is_row_number(field.text);
+                self.style.is_numbered = field.start == from && self.is_row_number(field.text);
             }
             self.state = State {
                 field: number + 1,
@@ -227,7 +176,7 @@ impl<'a> TextReader<'a> {
         let is_letter =
             |&byte: &u8| byte > b' ' && !byte.is_ascii_digit() && !self.dialect.separates(byte);
         if (1..=LONGEST_MISSING_WORD).contains(&word.len()) && word.iter().all(is_letter) {
-            self.missing_word = word;
+            self.style.missing_word = word;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::grid::Band;
+use crate::grid::{Band, Cells};
 
 /// A rectangle of window positions.
 #[derive(Clone)]
@@ -23,6 +23,13 @@ impl Area {
 
     pub fn is_empty(&self) -> bool {
         self.tops.is_empty() || self.lefts.is_empty()
+    }
+
+    /// The cells that the windows cover.
+    pub fn crop<'a>(&self, cells: Cells<'a>, order: usize) -> Cells<'a> {
+        let rows = self.tops.start..self.tops.end + order - 1;
+        let columns = self.lefts.start..self.lefts.end + order - 1;
+        cells.crop(rows, columns)
     }
 
     pub fn cells(&self, order: usize) -> usize {

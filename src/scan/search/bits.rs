@@ -1,14 +1,5 @@
 //! A row of yes-or-no answers, 64 to a word.
 
-/// The positions of the set bits, from the lowest.
-pub(super) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        position
-    })
-}
-
 /// Keeps the bits that start a run of `length` ones, and says whether there are any.
 /// Doubling takes log₂ `length` passes, and far fewer once nothing is left.
 #[inline(always)]
@@ -26,6 +17,17 @@ pub(super) fn keep_runs(words: &mut [u64], spare: &mut Vec<u64>, length: usize) 
             any |= *word;
         }
         run += shift;
+    }
+    any != 0
+}
+
+/// Keeps the bits that `other` has too, and says whether there are any.
+#[inline(always)]
+pub(super) fn intersect(words: &mut [u64], other: &[u64]) -> bool {
+    let mut any = 0;
+    for (word, other) in words.iter_mut().zip(other) {
+        *word &= other;
+        any |= *word;
     }
     any != 0
 }

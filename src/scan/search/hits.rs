@@ -1,6 +1,6 @@
 //! What a search finds, and who takes it.
 
-use super::bits;
+use crate::bits::ones;
 use crate::engine::Stopped;
 use crate::grid::{GridError, Interrupt};
 
@@ -16,7 +16,7 @@ pub(in crate::scan) struct Hits {
 
 impl Hits {
     pub fn positions(self) -> impl Iterator<Item = (usize, usize)> {
-        bits::ones(self.mask).map(move |step| {
+        ones(self.mask).map(move |step| {
             if self.vertical {
                 (self.row + step, self.column)
             } else {

@@ -1,34 +1,43 @@
 //! Takes a band through the stages, for every order.
 
-use std::cell::OnceCell;
-
 use fearless_simd::Level;
 
 use super::area::Area;
+use super::bounds::Bounds;
 use super::hits::{Halt, Sink};
-use super::query::{Query, has_room_for};
+use super::pace::Pace;
+use super::query::Query;
 use super::sieve::{self, Sieve};
 use super::{exact, filter};
-use crate::grid::{Band, Pages};
+use crate::grid::{Band, Lookup, Pages};
 use crate::scan::sizes::Sizes;
 use crate::square::{Rules, Values};
 
-/// A thread's working memory.
-#[derive(Default)]
-struct Scratch {
-    window: Vec<i64>,
-    area_bytes: Pages,
-    filter: filter::Scratch,
-    exact: exact::Scratch,
+/// The fewest orders that repay a pass for the bounds of the cells.
+const LEAST_BOUNDED_ORDERS: usize = 5;
+
+/// What every search of one band and its parts shares.
+pub(in crate::scan) struct Context<'a> {
+    pub lookup: Lookup<'a>,
+    pub pace: Pace<'a>,
 }
 
+/// A thread's working memory.
 pub(in crate::scan) struct Searcher {
     level: Level,
     rules: Rules,
     sizes: Sizes,
-    scratch: Scratch,
     band_bytes: Pages,
+    area_bytes: Pages,
     sieve: sieve::Scratch,
+    filter: filter::Scratch,
+    exact: exact::Scratch,
+}
+
+/// Whether a search for these orders would gain from residues. The sieve needs true values.
+pub(in crate::scan) fn suits_residues(orders: std::ops::Range<usize>) -> bool {
+    let sieved = orders.start.max(2 * sieve::LEAST_GROUP)..orders.end;
+    sieved.len() < sieve::LEAST_ORDERS[0]
 }
 
 impl Searcher {
@@ -37,9 +46,11 @@ impl Searcher {
             level,
             rules,
             sizes,
-            scratch: Scratch::default(),
             band_bytes: Pages::default(),
+            area_bytes: Pages::default(),
             sieve: sieve::Scratch::default(),
+            filter: filter::Scratch::default(),
+            exact: exact::Scratch::default(),
         }
     }
 
@@ -48,24 +59,22 @@ impl Searcher {
         &mut self,
         band: Band<'_>,
         orders: &[usize],
+        context: &mut Context<'_>,
         sink: &mut dyn Sink,
     ) -> Result<(), Halt> {
-        let (large, small) =
-            orders.split_at(orders.partition_point(|&order| order >= self.sizes.large_order));
-        self.search_together(band, large, self.sizes.large_order / 2, sink)?;
+        let large_order = self.sizes.large_order;
+        let (large, small) = orders.split_at(orders.partition_point(|&order| order >= large_order));
+        self.search_together(band, large, large_order / 2, context, sink)?;
         // Small orders take a block at a time, so that its cells stay in cache for all of them.
         let Some(&greatest) = small.first() else {
             return Ok(());
         };
         let step = self.sizes.block_rows(greatest, band.cells.columns);
-        (0..band.tops).step_by(step).try_for_each(|top| {
-            self.search_together(
-                band.part(top..top + step, 0..band.lefts, greatest),
-                small,
-                sieve::LEAST_GROUP,
-                sink,
-            )
-        })
+        for top in (0..band.tops).step_by(step) {
+            let block = band.part(top..top + step, 0..band.lefts, greatest);
+            self.search_together(block, small, sieve::LEAST_GROUP, context, sink)?;
+        }
+        Ok(())
     }
 
     fn search_together(
@@ -73,61 +82,62 @@ impl Searcher {
         band: Band<'_>,
         orders: &[usize],
         group: usize,
+        context: &mut Context<'_>,
         sink: &mut dyn Sink,
     ) -> Result<(), Halt> {
         let Self { level, rules, .. } = *self;
-        let range = OnceCell::new();
-        let range = || *range.get_or_init(|| band.cells.range(level));
-        let orders = &orders[orders.partition_point(|&order| Area::of(band, order).is_empty())..];
+        let too_large = orders.partition_point(|&order| Area::of(band, order).is_empty());
+        context.pace.pass(band, too_large);
+        let orders = &orders[too_large..];
+        let tries_bounds =
+            band.is_exact() && rules.values != Values::Any && orders.len() >= LEAST_BOUNDED_ORDERS;
+        let mut bounds = Bounds::new(level);
         let mut sieve = Sieve::new(level, band, orders, group, &mut self.sieve);
-        let (mut band_pages, mut band_bytes) = (Some(&mut self.band_bytes), None);
-        for &order in orders {
+        let mut band_pages = Some(&mut self.band_bytes);
+        let mut band_bytes = None;
+
+        for (index, &order) in orders.iter().enumerate() {
             if !sink.wants(order)? {
+                context.pace.pass(band, orders.len() - index);
                 break;
             }
-            // Looking at the range costs a pass, which several orders repay.
-            if rules.values != Values::Any
-                && orders.len() > 4
-                && !has_room_for(rules, order, range())
-            {
-                continue;
-            }
-            for area in sieve.areas(order)? {
+            let areas = match tries_bounds && !bounds.admit(band.cells, rules, order) {
+                true => Vec::new(),
+                false => sieve.areas(order)?,
+            };
+            for area in areas {
                 let part = band.part(area.tops.clone(), area.lefts.clone(), order);
-                let Scratch {
-                    window,
-                    area_bytes,
-                    filter,
-                    exact,
-                } = &mut self.scratch;
-                let mut query = Query {
-                    level,
-                    rules,
-                    order,
-                    band: part,
-                    window,
-                };
+                // A large area pays for the low bytes of the whole band, which later orders use too.
                 if 8 * area.cells(order) >= band.cells.rows * band.cells.columns
                     && let Some(pages) = band_pages.take()
                 {
                     band_bytes = Some(band.cells.low_bytes(level, pages)?);
                 }
                 let bytes = match band_bytes {
-                    Some(grid) => {
-                        Band {
-                            cells: grid,
-                            ..band
-                        }
-                        .part(area.tops, area.lefts, order)
-                        .cells
-                    }
-                    None => part.cells.low_bytes(level, area_bytes)?,
+                    Some(bytes) => area.crop(bytes, order),
+                    None => part.cells.low_bytes(level, &mut self.area_bytes)?,
                 };
-                if let Some(top) = filter::search(&mut query, bytes, filter, sink)? {
-                    query.band = part.part(top..part.tops, 0..part.lefts, order);
-                    exact::search(query, range(), exact, sink)?;
+                let query = Query {
+                    level,
+                    rules,
+                    order,
+                    band: part,
+                };
+                let flooded =
+                    filter::search(query, bytes, &mut context.lookup, &mut self.filter, sink)?;
+                let Some(top) = flooded else { continue };
+
+                let exact = context.lookup.exact(band)?;
+                if bounds.admit(exact.cells, rules, order) {
+                    let rest = exact.part(area.tops.start + top..area.tops.end, area.lefts, order);
+                    let query = Query {
+                        band: rest,
+                        ..query
+                    };
+                    exact::search(query, bounds.range(exact.cells), &mut self.exact, sink)?;
                 }
             }
+            context.pace.pass(band, 1);
         }
         Ok(())
     }

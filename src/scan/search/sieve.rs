@@ -18,7 +18,7 @@ use crate::random;
 /// Smaller groups tell too few windows apart.
 pub(super) const LEAST_GROUP: usize = 4;
 /// The fewest orders that repay a table of rows, and one of columns, which is slower to build.
-const LEAST_ORDERS: [usize; 2] = [3, 16];
+pub(super) const LEAST_ORDERS: [usize; 2] = [3, 16];
 /// Positions compared at once, and so the grain of the areas.
 const GRAIN: usize = 128;
 
@@ -57,6 +57,10 @@ impl<'a> Sieve<'a> {
         group: usize,
         scratch: &'a mut Scratch,
     ) -> Self {
+        debug_assert!(
+            band.is_exact()
+                || orders.iter().filter(|&&order| order >= 2 * group).count() < LEAST_ORDERS[0]
+        );
         let orders = &orders[..orders.partition_point(|&order| order >= 2 * group)];
         Self {
             level,

@@ -5,6 +5,7 @@ mod batches;
 mod containers;
 mod damage;
 mod grids;
+mod hard;
 mod oracle;
 
 use std::collections::BTreeMap;
@@ -129,6 +130,25 @@ fn agrees_with_oracle(
                 .into_iter()
                 .collect(),
         );
+
+        let limit = 1 + random.below(wanted.len().min(150) + 1);
+        let mut first = Vec::new();
+        let limited = scan.limit(limit as u64).for_each(in_memory(), |each| {
+            let Position { order, row, column } = each.position;
+            first.push((
+                row,
+                column,
+                order,
+                each.sum,
+                each.square.unwrap().cells().to_vec(),
+            ));
+            ControlFlow::Continue(())
+        });
+        assert!(
+            first == wanted[..limit.min(wanted.len())],
+            "the first {limit} matches differ"
+        );
+        assert_eq!(limited.unwrap().is_some(), limit > wanted.len());
 
         let (shards, streamed) = (random.pick(&[1, 1, 2, 7]), random.one_in(3));
         let (mut listed, mut counted, mut found) =

@@ -1,0 +1,202 @@
+//! Settles what sums alone do not: broken diagonals, opposite cells and repeats.
+//!
+//! Testing one window costs n², which is too much where many windows are magic. Three shortcuts help.
+//!
+//! - A window that holds one number is in every class.
+//! - If two neighbouring windows are semi-magic, one is the other with a line moved round to the far
+//!   side, since that is the only way to keep every sum. That changes neither the numbers nor the set of
+//!   broken diagonals, so one test serves all windows that touch.
+//! - Opposite cells are compared for a whole row of windows at once, while many are left.
+//!
+//! ```text
+//! 4 9 2 | 4       the second window drops 4, 3, 8 from its rows, so it must gain them again
+//! 3 5 7 | 3
+//! 8 1 6 | 8
+//! ```
+
+use super::bits;
+use super::candidates::Candidates;
+use super::query::{Query, confirms};
+use super::sums::Sums;
+use crate::bits::ones;
+use crate::grid::Lane;
+use crate::square::{Class, Rules, Values};
+
+/// Testing a whole row beats testing single windows if more than one in this many is left.
+const DENSE: usize = 64;
+
+/// Each vector has a bit for each window of a row.
+#[derive(Default)]
+pub(super) struct Stricter {
+    semi_magic: Vec<u64>,
+    magic: Vec<u64>,
+    constant: Vec<u64>,
+    verdicts: Vec<Verdicts>,
+    window: Vec<i64>,
+}
+
+/// What is known of 64 windows, of the rules that moving a line round keeps.
+#[derive(Clone, Copy, Default)]
+struct Verdicts {
+    passed: u64,
+    failed: u64,
+}
+
+impl Stricter {
+    /// A single cell is in every class, and its sum says whether it is normal.
+    pub fn is_needed(query: Query<'_>) -> bool {
+        let Rules { values, class, .. } = query.rules;
+        query.order > 1 && (values != Values::Any || !matches!(class, Class::Semi | Class::Magic))
+    }
+
+    /// Says that the next row of windows has none above it.
+    pub fn forget(&mut self) {
+        self.verdicts.clear();
+    }
+
+    /// Narrows all windows at `top` to the matches, and says whether there are any.
+    pub fn test<L: Lane>(
+        &mut self,
+        top: usize,
+        query: Query<'_>,
+        sums: &mut Sums<'_, L>,
+        candidates: &mut Candidates,
+    ) -> bool {
+        if !self.test_sums(top, query, sums, candidates) {
+            self.forget();
+            return false;
+        }
+        self.constant.clear();
+        if query.rules.values == Values::Any {
+            sums.test_level(top, candidates);
+            self.constant.extend(&candidates.words);
+        }
+        self.constant.resize(self.magic.len(), 0);
+        for ((word, magic), constant) in candidates
+            .words
+            .iter_mut()
+            .zip(&self.magic)
+            .zip(&self.constant)
+        {
+            *word = magic & !constant;
+        }
+
+        let is_pandiagonal = matches!(query.rules.class, Class::Pandiagonal | Class::Ultra);
+        if is_pandiagonal || query.rules.values != Values::Any {
+            let class = if is_pandiagonal {
+                Class::Pandiagonal
+            } else {
+                Class::Semi
+            };
+            let rules = Rules {
+                class,
+                ..query.rules
+            };
+            self.test_touching(top, Query { rules, ..query }, &mut candidates.words);
+        }
+        if query.rules.class.is_associative() {
+            self.test_opposites(top, query, sums, candidates);
+        }
+        for (word, constant) in candidates.words.iter_mut().zip(&self.constant) {
+            *word |= constant;
+        }
+        true
+    }
+
+    /// Finds the semi-magic windows, and leaves the magic ones as the candidates.
+    fn test_sums<L: Lane>(
+        &mut self,
+        top: usize,
+        query: Query<'_>,
+        sums: &mut Sums<'_, L>,
+        candidates: &mut Candidates,
+    ) -> bool {
+        if !sums.test_diagonals(top, candidates) {
+            return false;
+        }
+        self.magic.clone_from(&candidates.words);
+        candidates.reset(query.band.lefts, query.band.cells.columns);
+        if !sums.test_lines(top, candidates) {
+            return false;
+        }
+        self.semi_magic.clone_from(&candidates.words);
+        bits::intersect(&mut candidates.words, &self.magic);
+        bits::intersect(&mut self.magic, &self.semi_magic)
+    }
+
+    /// Keeps the candidates that meet the query's rules, with one test for all that touch.
+    fn test_touching(&mut self, top: usize, query: Query<'_>, candidates: &mut [u64]) {
+        self.verdicts.resize(candidates.len(), Verdicts::default());
+        let mut to_the_left = Verdicts::default();
+        for (index, candidates) in candidates.iter_mut().enumerate() {
+            let above = self.verdicts[index];
+            let neighbours = Verdicts {
+                passed: above.passed | to_the_left.passed >> 63,
+                failed: above.failed | to_the_left.failed >> 63,
+            };
+            let mut here = Verdicts::default();
+            let mut untested = *candidates;
+            while untested != 0 {
+                let bit = untested.trailing_zeros() as usize;
+                let run = run_around(self.semi_magic[index], bit);
+                let passes = if run & (neighbours.passed | neighbours.failed) != 0 {
+                    run & neighbours.passed != 0
+                } else {
+                    let window = query.window(top, 64 * index + bit);
+                    confirms(query.rules, window.cells, &mut self.window)
+                };
+                if passes {
+                    here.passed |= run;
+                } else {
+                    here.failed |= run;
+                }
+                untested &= !run;
+            }
+            *candidates &= here.passed;
+            self.verdicts[index] = here;
+            to_the_left = here;
+        }
+    }
+
+    /// Keeps the candidates that are associative.
+    fn test_opposites<L: Lane>(
+        &mut self,
+        top: usize,
+        query: Query<'_>,
+        sums: &mut Sums<'_, L>,
+        candidates: &mut Candidates,
+    ) {
+        let mut cells = 0..(query.order * query.order).div_ceil(2);
+        while DENSE * candidates.count() > query.band.lefts {
+            let Some(cell) = cells.next() else { return };
+            sums.test_opposites(top, cell, candidates);
+        }
+        let rules = Rules {
+            values: Values::Any,
+            class: Class::Associative,
+            sum: None,
+        };
+        for (index, word) in candidates.words.iter_mut().enumerate() {
+            for bit in ones(*word) {
+                let window = query.window(top, 64 * index + bit);
+                if !confirms(rules, window.cells, &mut self.window) {
+                    *word ^= 1 << bit;
+                }
+            }
+        }
+    }
+}
+
+/// The run of ones in `word` that has this bit.
+///
+/// ```text
+/// word     1101111001
+/// bit          ^
+/// result   0001111000
+/// ```
+fn run_around(word: u64, bit: usize) -> u64 {
+    let from_bit = (word >> bit).trailing_ones() as usize;
+    let up_to_bit = (word << (63 - bit)).leading_ones() as usize;
+    let length = from_bit + up_to_bit - 1;
+    u64::MAX >> (64 - length) << (bit + 1 - up_to_bit)
+}
