@@ -67,7 +67,7 @@ fn searching(criterion: &mut Criterion) {
         &vec![5; ROWS * WIDTH][..],
     );
     for (name, cells, orders, values) in [
-        ("pairs-3", random, 3..=3, Values::Normal),
+        ("centre-3", random, 3..=3, Values::Normal),
         ("rolling-4", random, 4..=4, Values::Any),
         ("rolling-64", random, 64..=64, Values::Any),
         ("exact-4", constant, 4..=4, Values::Any),

@@ -28,12 +28,6 @@ RANDOM = np.random.default_rng(1)
 COLUMNS = 1021
 
 
-def terrain(rows: int, columns: int) -> grids.Grid:
-    y, x = np.ogrid[:rows, :columns]
-    heights: grids.Grid = (400 + 300 * np.sin(x / 310) * np.cos(y / 450) + 40 * np.sin(x / 37 + y / 53)).astype("i2")
-    return heights
-
-
 def write_tiff(name: str, heights: grids.Grid, repeats: int = 1) -> None:
     rows, columns = heights.shape
     shape = {"height": rows * repeats, "width": columns, "count": 1, "dtype": "int16"}
@@ -95,7 +89,7 @@ def formats(loshu: str) -> None:
     pl.DataFrame(cells, orient="row").write_parquet("polars.parquet")
     for name in "pandas.parquet", "polars.parquet":
         against_loading(loshu, name, load_with_polars, 3, "normal")
-    write_tiff("terrain.tif", terrain(2**27 // 6007, 6007))
+    write_tiff("terrain.tif", grids.terrain(2**27 // 6007, 6007))
     against_loading(loshu, "terrain.tif", load_with_gdal, 4, "any")
 
     boards = cells.ravel()[: cells.size // 81 * 81].reshape(-1, 9, 9)
@@ -110,7 +104,7 @@ def growth(loshu: str) -> None:
         with pq.ParquetWriter(f"{size}.parquet", group.schema) as writer:
             for _ in range(size):
                 writer.write_table(group)
-        write_tiff(f"{size}.tif", terrain(3584, 60_000), size)
+        write_tiff(f"{size}.tif", grids.terrain(3584, 60_000), size)
         write_folder(f"{size}.d", 10_000 * size, (10, 20))
     os.sync()
     for what, ending in ("4 GiB of cells in Parquet", "parquet"), ("In TIFF", "tif"), ("100,000 files", "d"):

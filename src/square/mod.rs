@@ -50,7 +50,7 @@ impl<'a> Square<'a> {
     }
 
     /// Whether every such pair has the sum that it must have where the lines add to `line_sum`.
-    fn has_opposites_for(self, line_sum: i128) -> bool {
+    pub(crate) fn has_opposites_for(self, line_sum: i128) -> bool {
         self.opposite_sums()
             .all(|pair| pair * self.order as i128 == 2 * line_sum)
     }

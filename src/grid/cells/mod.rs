@@ -14,7 +14,7 @@ pub(crate) use buffer::CellBuffer;
 pub(super) use buffer::Spare;
 pub use integer::Integer;
 pub(crate) use integer::Lane;
-pub(super) use integer::{Kind, Stored, with_type};
+pub(super) use integer::{Kind, with_type};
 pub(crate) use lookup::{Lookup, LookupBuffers};
 pub(crate) use pages::Pages;
 #[cfg(any(feature = "arrow", feature = "parquet"))]

@@ -206,6 +206,20 @@ impl<'a> Cells<'a> {
         }))
     }
 
+    /// Writes 1 for each cell of the first row that equals both its neighbours, and 0 for the others. Says
+    /// whether there are any.
+    pub fn flag_inside_runs(&self, level: Level, flags: &mut [u8]) -> bool {
+        flags.fill(0);
+        with_type!(self.kind, T => dispatch!(level, _ => {
+            let mut any = 0;
+            for (flag, cells) in flags.iter_mut().skip(1).zip(self.cells::<T>()[..self.columns].windows(3)) {
+                *flag = u8::from((cells[0] == cells[1]) & (cells[1] == cells[2]));
+                any |= *flag;
+            }
+            any != 0
+        }))
+    }
+
     /// The flags of the missing cells, as a grid of their own.
     pub fn missing(&self) -> Option<Self> {
         self.missing.map(|bytes| Self {

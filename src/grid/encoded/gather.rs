@@ -11,7 +11,7 @@ use super::ledger::Ledger;
 use super::replay::Passages;
 use super::stitch::{Decoded, Guessed, Method};
 use crate::engine::lock;
-use crate::grid::cells::Originals;
+use crate::grid::cells::{CellBuffer, Originals};
 use crate::grid::error::GridError;
 use crate::grid::panel::Panel;
 use crate::grid::source::{Bands, Receipt, Request};
@@ -23,6 +23,8 @@ pub(super) struct Gatherer {
     pub passages: Passages,
     /// What progress counts for the chunks that this panel has added.
     work: u64,
+    /// For the cells of chunks. Fresh memory would cost a fault for each page.
+    spare_buffers: Vec<CellBuffer>,
     /// The true state after the last chunk in the panel.
     state: State,
     has_ended: bool,
@@ -37,6 +39,7 @@ impl Gatherer {
             panel: Panel::new(chunks.layout.shape.width, request),
             passages: Passages::default(),
             work: 0,
+            spare_buffers: Vec::new(),
             state: State::default(),
             has_ended: false,
             failure: None,
@@ -94,7 +97,7 @@ impl Gatherer {
                 turns.next()
             }
         };
-        let spare_buffers = Mutex::new(Vec::new());
+        let spare_buffers = Mutex::new(std::mem::take(&mut self.spare_buffers));
         let failure = request.job.run(
             std::iter::from_fn(next).take(most),
             || (),
@@ -119,6 +122,7 @@ impl Gatherer {
             },
         )?;
 
+        self.spare_buffers = std::mem::take(&mut lock(&spare_buffers));
         self.has_ended |= failure.is_none() && !has_enough.into_inner();
         self.failure = failure;
         self.panel

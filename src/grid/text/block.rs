@@ -25,6 +25,7 @@ pub(super) struct Kinds<S: Simd> {
     pub row_ends: Mask<S>,
     pub blanks: Mask<S>,
     pub minuses: Mask<S>,
+    pub pluses: Mask<S>,
     pub points: Mask<S>,
     /// Those that are not separators.
     pub commas: Mask<S>,
@@ -49,6 +50,7 @@ impl<S: Simd> Block<'_, S> {
             row_ends: empty,
             blanks: empty,
             minuses: empty,
+            pluses: empty,
             points: empty,
             commas: empty,
             quotes: empty,
@@ -56,6 +58,7 @@ impl<S: Simd> Block<'_, S> {
         let mut known = kinds.digits | kinds.separators;
         if self.marks != Marks::default() {
             kinds.minuses = self.find_mark(b'-');
+            kinds.pluses = self.find_mark(b'+');
             kinds.points = self.find_mark(b'.');
             kinds.commas = self.find_mark(b',');
             kinds.quotes = self.find_mark(b'"');
@@ -63,7 +66,8 @@ impl<S: Simd> Block<'_, S> {
             for blank in *b" \t\n\r" {
                 kinds.blanks |= self.find_mark(blank);
             }
-            known |= kinds.minuses | kinds.points | kinds.commas | kinds.quotes | kinds.blanks;
+            known |= kinds.minuses | kinds.pluses | kinds.points | kinds.commas;
+            known |= kinds.quotes | kinds.blanks;
         }
 
         // Most blocks of a wide grid end no row.

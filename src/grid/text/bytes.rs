@@ -1,6 +1,6 @@
 //! Writes the cells of a block as bytes: their residues, which for 0 to 255 are the numbers themselves.
 
-use fearless_simd::{mask8x64, prelude::*, u8x64};
+use fearless_simd::{prelude::*, u8x64};
 
 use super::block::Block;
 use super::exact;
@@ -65,15 +65,9 @@ impl<S: Simd> Job<'_, S> {
             if self.has_signs {
                 word.negate(self.negatives[index]);
             }
-            let out = pack::after(count, out);
-            if !self.may_be_missing {
-                count += pack::last_digits(word, self.lasts[index], out);
-                continue;
-            }
             self.find_markers(index, word.residues);
-            let is_missing = mask8x64::from_bitmask(simd, self.missing[index]);
-            let cells = is_missing.select(u8x64::splat(simd, 0), word.residues);
-            count += pack::any(cells, self.lasts[index] | self.missing[index], out);
+            let missing = self.may_be_missing.then_some(self.missing[index]);
+            count += pack::cells(word, self.lasts[index], missing, pack::after(count, out));
         }
         count
     }

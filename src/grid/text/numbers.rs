@@ -54,6 +54,9 @@ impl<S: Simd> Numbers<S> {
                 signs = kinds.minuses & tokens.starts & tokens.digits >> 1;
                 tokens.others &= !signs;
             }
+            if block.marks.has(b'+') {
+                tokens.others &= !(kinds.pluses & tokens.starts & tokens.digits >> 1);
+            }
             if block.marks.has(b'.') || block.marks.has(b',') {
                 remove_zero_fractions(block, &mut tokens, kinds, dialect)?;
             }
@@ -120,12 +123,20 @@ fn remove_word<S: Simd>(block: Block<'_, S>, tokens: &mut Tokens<S>, word: &[u8]
     let length = word.len() as u32;
     // Bits that move a byte on for each letter, and drop out where it differs.
     let mut cursors = tokens.starts;
-    for &letter in word {
-        cursors = (cursors & block.find(letter)) << 1;
+    for repeats in word.chunk_by(u8::eq) {
+        let letters = block.find(repeats[0]);
+        for _ in repeats {
+            cursors = (cursors & letters) << 1;
+        }
+        if cursors.is_empty() {
+            return cursors;
+        }
     }
     let ends = cursors & tokens.ends;
     let starts = ends >> length;
-    tokens.others &= !starts.up_to(ends);
+    let words = starts.up_to(ends);
+    tokens.digits &= !words;
+    tokens.others &= !words;
     starts
 }
 

@@ -65,9 +65,25 @@ pub(super) fn after(count: usize, room: &mut Room<u8>) -> &mut [u8; WORD_ROOM] {
         .expect("a room has that much to spare")
 }
 
+/// Packs the residues at `lasts`, and a 0 for each missing cell if there may be any.
+#[inline(always)]
+pub(super) fn cells<S: Simd>(
+    word: Word<S>,
+    lasts: u64,
+    missing: Option<u64>,
+    out: &mut [u8; WORD_ROOM],
+) -> usize {
+    let Some(missing) = missing else {
+        return last_digits(word, lasts, out);
+    };
+    let simd = word.residues.simd;
+    let cells = mask8x64::from_bitmask(simd, missing).select(u8x64::splat(simd, 0), word.residues);
+    any(cells, lasts | missing, out)
+}
+
 /// Packs any choice of bytes, and returns how many they are.
 #[inline(always)]
-pub(super) fn any<S: Simd>(bytes: u8x64<S>, chosen: u64, out: &mut [u8; WORD_ROOM]) -> usize {
+fn any<S: Simd>(bytes: u8x64<S>, chosen: u64, out: &mut [u8; WORD_ROOM]) -> usize {
     let simd = bytes.simd;
     if S::u8s::LEN == WORD {
         let packed = bytes.compress(mask8x64::from_bitmask(simd, chosen));

@@ -51,7 +51,7 @@ pub(super) fn parse<S: Simd>(
         kinds,
         tokens,
         reader.dialect,
-        reader.style.missing_word,
+        reader.style.missing_word.bytes(),
     )?;
     numbers.missing |= Mask::new(simd, rows.empty_last_cells);
     Ok(Parsed {

@@ -44,7 +44,7 @@ pub(super) struct Run<'a> {
     pub text: &'a [u8],
     pub cells: &'a mut [u8; ROOM],
     /// The run stops at anything that this has not seen.
-    pub style: &'a Style<'a>,
+    pub style: &'a Style,
     pub rules: &'a RowRules<'a>,
     /// Fields of the first row that came before.
     pub field: usize,

@@ -2,7 +2,7 @@
 
 use super::dialect::Dialect;
 use super::state::{ADRIFT, Drift, State};
-use super::style::Style;
+use super::style::{MissingWord, Style};
 use super::wrapping::{Bookmark, Wrapping};
 use crate::grid::options::Separator;
 
@@ -21,7 +21,7 @@ pub(in crate::grid) struct TextReader<'a> {
     pub skipped_lines: u64,
     /// How many fields came before the first row end, if the reader started adrift.
     pub(super) lead: Option<usize>,
-    pub(super) style: Style<'a>,
+    pub(super) style: Style,
     /// Present if cells are kept only modulo 256.
     pub wrapping: Option<Wrapping>,
 }
@@ -46,9 +46,19 @@ impl<'a> TextReader<'a> {
     /// Keeps cells only modulo 256 from the start, and makes the dialect's numeric markers missing.
     /// A string of digits has nothing to gain, and stays exact.
     pub fn keep_residues(&mut self) {
-        if self.dialect.separator != Separator::Digits {
-            let markers = self.dialect.nodata.integers().collect();
-            self.wrapping = Some(Wrapping::new(markers, self.state));
+        if self.dialect.separator == Separator::Digits {
+            return;
+        }
+        let markers: Vec<_> = self.dialect.nodata.integers().collect();
+        if let Some(marker) = markers.first() {
+            self.note_missing_word(marker.to_string().as_bytes());
+        }
+        self.wrapping = Some(Wrapping::new(markers, self.state));
+    }
+
+    pub(super) fn note_missing_word(&mut self, word: &[u8]) {
+        if let Some(word) = MissingWord::new(word, self.dialect) {
+            self.style.missing_word = word;
         }
     }
 

@@ -16,8 +16,6 @@ use crate::grid::spelling::{self, BadCell, Flaw, excerpt, split_digits};
 
 /// The most digits that are taken from a digit string in one step.
 const DIGIT_RUN: usize = 4096;
-/// The longest spelling of a missing cell that the vector reader looks for.
-const LONGEST_MISSING_WORD: usize = 4;
 
 impl<'a> TextReader<'a> {
     /// Reads one field, or what lies between two rows.
@@ -170,14 +168,6 @@ impl<'a> TextReader<'a> {
             Err(flaw) => Problem::Cell(BadCell::new(field.text, flaw)),
         };
         Err(Fault::at(field.start, Some(self.state.field), problem))
-    }
-
-    fn note_missing_word(&mut self, word: &'a [u8]) {
-        let is_letter =
-            |&byte: &u8| byte > b' ' && !byte.is_ascii_digit() && !self.dialect.separates(byte);
-        if (1..=LONGEST_MISSING_WORD).contains(&word.len()) && word.iter().all(is_letter) {
-            self.style.missing_word = word;
-        }
     }
 
     /// Ends the row whose last field starts at `last_field`. What ends it is at `end`.

@@ -5,7 +5,7 @@ use super::dialect::Dialect;
 use super::residues::Length;
 
 /// Bytes that only some texts have among their cells.
-const MARKS: &[u8] = b" \t\n\r-.,\"e";
+const MARKS: &[u8] = b" \t\n\r+-.,\"e";
 
 /// A set of [`MARKS`], with a bit for each byte value.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -32,21 +32,59 @@ impl Marks {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Style<'a> {
+pub(super) struct Style {
     pub marks: Marks,
     pub longest: Length,
     pub has_signs: bool,
     /// Whether a number has had more than its separator before it.
     pub has_spaces: bool,
-    /// The latest short spelling of a missing cell.
-    pub missing_word: &'a [u8],
+    /// The latest spelling of a missing cell.
+    pub missing_word: MissingWord,
     /// Whether the latest row had one label, a number.
     pub is_numbered: bool,
 }
 
-impl Style<'_> {
+impl Style {
     /// Whether each number is sure to be its own residue.
     pub fn is_exact(&self) -> bool {
         self.longest == Length::UpToTwo && !self.has_signs
+    }
+
+    /// Whether a number of this style may equal `value`.
+    pub fn admits(&self, value: i64) -> bool {
+        let most = match self.longest {
+            Length::UpToTwo => 99,
+            Length::Three => 999,
+            Length::Four => 9999,
+            Length::More => u64::MAX,
+        };
+        value.unsigned_abs() <= most && (value >= 0 || self.has_signs)
+    }
+}
+
+/// A token that stands for a missing cell, or none.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MissingWord {
+    /// There is room for a float in full, as GDAL writes its marker.
+    bytes: [u8; 32],
+    length: usize,
+}
+
+impl MissingWord {
+    /// `None` if the vector reader could not find `word` as one token.
+    pub fn new(word: &[u8], dialect: &Dialect) -> Option<Self> {
+        let mut bytes = [0; 32];
+        bytes.get_mut(..word.len())?.copy_from_slice(word);
+        let is_in_token =
+            |&byte: &u8| byte > b' ' && !dialect.separates(byte) && !dialect.ends_row(byte);
+        (!word.is_empty() && word.iter().all(is_in_token)).then_some(Self {
+            bytes,
+            length: word.len(),
+        })
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.length]
     }
 }

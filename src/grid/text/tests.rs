@@ -10,7 +10,15 @@ use crate::grid::options::Separator;
 use crate::random::Random;
 use crate::testing::{engines, for_seeds};
 
-const MARKERS: [&str; 7] = ["-", "*", ".", "\\N", "1e30", "-9999", "256"];
+const MARKERS: [&str; 7] = [
+    "-",
+    "*",
+    ".",
+    "\\N",
+    "-3.4028234663852886e+38",
+    "-9999",
+    "256",
+];
 /// Around the ends of 64 bits, and 19 or 20 digits long.
 const EXTREMES: [&str; 9] = [
     "9223372036854775807",
@@ -23,7 +31,7 @@ const EXTREMES: [&str; 9] = [
     "-9223372036854775809",
     "18446744073709551621",
 ];
-const STYLES: usize = 22;
+const STYLES: usize = 23;
 
 #[derive(Debug, Default, PartialEq)]
 struct Decoded {
@@ -149,6 +157,14 @@ fn cell(random: &mut Random, style: usize) -> String {
             digits(random, 4)
         ),
         // The style changes after the reader has settled.
+        21 if random.one_in(300) => random
+            .pick(&["-9999", "256", "0256", "-9999.0", "+256"])
+            .to_owned(),
+        21 => format!(
+            "{}{}",
+            random.pick(&["", "", "", "", "+"]),
+            random.below(100)
+        ),
         20 if random.one_in(500) => {
             let style = random.below(20);
             cell(random, style)
@@ -193,7 +209,7 @@ fn dialect(random: &mut Random) -> (Dialect, &'static str) {
         ]),
         _ => Rows::Lines,
     };
-    // A numeric marker keeps the reader to blocks, so most texts have none.
+    // A numeric marker may keep the reader to blocks, so most texts have none.
     let markers = MARKERS[..random.pick(&[5, 5, 7])]
         .iter()
         .map(|marker| NoData::spelt(marker.as_bytes()));

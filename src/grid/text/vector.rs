@@ -182,8 +182,14 @@ impl<T: Integer> Turn<'_, '_, T> {
             return Err(Pause::Doubt);
         }
 
-        let has_no_gaps = parsed.numbers.missing.is_empty() && self.reader.markers().is_empty();
-        if T::KIND == Kind::U8 && has_no_gaps && self.is_cell_next() {
+        let style = &self.reader.style;
+        let may_meet_marker = self
+            .reader
+            .markers()
+            .iter()
+            .any(|&marker| style.admits(marker));
+        let expects_gaps = may_meet_marker || !parsed.numbers.missing.is_empty();
+        if T::KIND == Kind::U8 && !expects_gaps && self.is_cell_next() {
             match single_digits::may_follow(parsed.numbers.digits, &self.rules) {
                 true => self.read_single_digits(simd),
                 false => self.read_plain(simd),

@@ -19,6 +19,7 @@ mod searcher;
 mod sieve;
 mod stricter;
 mod sums;
+mod tables;
 
 pub(super) use hits::{Halt, Hits, Sink};
 pub(super) use pace::Pace;

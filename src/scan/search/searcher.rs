@@ -92,7 +92,7 @@ impl Searcher {
         let tries_bounds =
             band.is_exact() && rules.values != Values::Any && orders.len() >= LEAST_BOUNDED_ORDERS;
         let mut bounds = Bounds::new(level);
-        let mut sieve = Sieve::new(level, band, orders, group, &mut self.sieve);
+        let mut sieve = Sieve::new(level, band, rules.values, orders, group, &mut self.sieve);
         let mut band_pages = Some(&mut self.band_bytes);
         let mut band_bytes = None;
 

@@ -12,8 +12,9 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::area::Area;
-use crate::grid::{Band, Cells, GridError, Pages};
-use crate::random;
+use super::tables::{self, Grid};
+use crate::grid::{Band, GridError, Pages};
+use crate::square::Values;
 
 /// Smaller groups tell too few windows apart.
 pub(super) const LEAST_GROUP: usize = 4;
@@ -25,12 +26,14 @@ const GRAIN: usize = 128;
 #[derive(Default)]
 pub(super) struct Scratch {
     tables: [Pages; 2],
-    lines: [Vec<u32>; 3],
+    building: tables::Scratch,
+    prefixes: Vec<u32>,
 }
 
 pub(super) struct Sieve<'a> {
     level: Level,
     band: Band<'a>,
+    values: Values,
     /// Those that are large enough for the group, descending.
     orders: &'a [usize],
     group: usize,
@@ -53,6 +56,7 @@ impl<'a> Sieve<'a> {
     pub fn new(
         level: Level,
         band: Band<'a>,
+        values: Values,
         orders: &'a [usize],
         group: usize,
         scratch: &'a mut Scratch,
@@ -65,6 +69,7 @@ impl<'a> Sieve<'a> {
         Self {
             level,
             band,
+            values,
             orders,
             group,
             scratch,
@@ -109,18 +114,18 @@ impl<'a> Sieve<'a> {
         let pass = &mut self.passes[axis];
         if !std::mem::replace(&mut pass.built, true) {
             pass.areas = vec![Vec::new(); self.orders.len()];
-            [tabulate_rows, tabulate_columns][axis](
-                self.level,
-                grid,
-                base,
-                &mut self.scratch.lines,
-                table,
-            );
+            let tabulate = [tables::by_rows, tables::by_columns][axis];
+            let grid = Grid {
+                level: self.level,
+                cells: grid,
+                needs_distinct: self.values != Values::Any,
+            };
+            tabulate(grid, base, &mut self.scratch.building, table);
         }
         let group = 1 << (self.orders[index] / 2).ilog2();
         if std::mem::replace(&mut pass.group, group) != group {
             let rows = table.chunks_exact(along + 1).step_by(group / base);
-            let prefixes = &mut self.scratch.lines[0];
+            let prefixes = &mut self.scratch.prefixes;
             for (number, (above, below)) in rows.clone().zip(rows.skip(1)).enumerate() {
                 // The windows whose first whole group this is.
                 let tops = (number * group + 1).saturating_sub(group)..number * group + 1;
@@ -160,10 +165,6 @@ fn add_area(areas: &mut Vec<Area>, area: Area, order: usize) {
     }
 }
 
-fn weight(index: usize) -> u32 {
-    random::nth(0, index as u64) as u32 | 1
-}
-
 fn subtract(level: Level, a: &[u32], b: &[u32], difference: &mut Vec<u32>) {
     difference.resize(a.len(), 0);
     dispatch!(level, _ => for (difference, (a, b)) in difference.iter_mut().zip(a.iter().zip(b)) {
@@ -187,76 +188,4 @@ fn any_equal(a: &[u32], b: &[u32]) -> bool {
         .zip(b)
         .fold(u32::MAX, |least, (a, b)| least.min(a ^ b))
         == 0
-}
-
-/// Row k of `table` holds the prefix sums of the weighted differences between rows 0 to k × `group`.
-fn tabulate_rows(
-    level: Level,
-    grid: Cells<'_>,
-    group: usize,
-    lines: &mut [Vec<u32>; 3],
-    table: &mut [u32],
-) {
-    lines.iter_mut().for_each(|line| {
-        line.clear();
-        line.resize(grid.columns, 0);
-    });
-    let [totals, above, below] = lines;
-    let mut entries = table.chunks_exact_mut(grid.columns + 1);
-    for row in 0..grid.rows {
-        std::mem::swap(above, below);
-        grid.crop(row..row + 1, 0..grid.columns)
-            .wrap_into(level, below);
-        let weight = weight(row);
-        dispatch!(level, _ => for (total, (above, below)) in totals.iter_mut().zip(above.iter().zip(below.iter())) {
-            *total = total.wrapping_add(below.wrapping_sub(*above).wrapping_mul(weight));
-        });
-        if row % group == 0
-            && let Some(entry) = entries.next()
-        {
-            entry[0] = 0;
-            entry[1..]
-                .iter_mut()
-                .zip(totals.iter())
-                .fold(0u32, |sum, (prefix, total)| {
-                    *prefix = sum.wrapping_add(*total);
-                    *prefix
-                });
-        }
-    }
-}
-
-/// What [`tabulate_rows`] makes of the transposed grid, without transposing it.
-fn tabulate_columns(
-    level: Level,
-    grid: Cells<'_>,
-    group: usize,
-    lines: &mut [Vec<u32>; 3],
-    table: &mut [u32],
-) {
-    let [line, weights, products] = lines;
-    line.resize(grid.columns, 0);
-    products.resize(grid.columns - 1, 0);
-    weights.clear();
-    weights.extend((1..grid.columns).map(weight));
-    let stride = grid.rows + 1;
-    table[..stride].fill(0);
-    table
-        .iter_mut()
-        .step_by(stride)
-        .for_each(|prefix| *prefix = 0);
-    for row in 0..grid.rows {
-        grid.crop(row..row + 1, 0..grid.columns)
-            .wrap_into(level, line);
-        dispatch!(level, _ => {
-            for ((product, weight), (left, right)) in products.iter_mut().zip(weights.iter()).zip(line.iter().zip(&line[1..])) {
-                *product = right.wrapping_sub(*left).wrapping_mul(*weight);
-            }
-            let mut total = 0u32;
-            for (products, entry) in products.chunks_exact(group).zip(table[stride..].chunks_exact_mut(stride)) {
-                total = products.iter().fold(total, |total, product| total.wrapping_add(*product));
-                entry[row + 1] = entry[row].wrapping_add(total);
-            }
-        });
-    }
 }

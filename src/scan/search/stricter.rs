@@ -20,10 +20,10 @@ use super::query::{Query, confirms};
 use super::sums::Sums;
 use crate::bits::ones;
 use crate::grid::Lane;
-use crate::square::{Class, Rules, Values};
+use crate::square::{Class, Line, Rules, Square, Values};
 
-/// Testing a whole row beats testing single windows if more than one in this many is left.
-const DENSE: usize = 64;
+/// Pairs of opposite cells that most windows fail, if they fail any.
+const FIRST_PAIRS: usize = 4;
 
 /// Each vector has a bit for each window of a row.
 #[derive(Default)]
@@ -166,24 +166,37 @@ impl Stricter {
         sums: &mut Sums<'_, L>,
         candidates: &mut Candidates,
     ) {
-        let mut cells = 0..(query.order * query.order).div_ceil(2);
-        while DENSE * candidates.count() > query.band.lefts {
-            let Some(cell) = cells.next() else { return };
-            sums.test_opposites(top, cell, candidates);
+        for pair in 0..(query.order * query.order).div_ceil(2) {
+            if !is_row_cheaper(pair, candidates.count(), query) {
+                return self.test_opposites_singly(top, query, &mut candidates.words);
+            }
+            sums.test_opposites(top, pair, candidates);
         }
-        let rules = Rules {
-            values: Values::Any,
-            class: Class::Associative,
-            sum: None,
-        };
-        for (index, word) in candidates.words.iter_mut().enumerate() {
+    }
+
+    fn test_opposites_singly(&mut self, top: usize, query: Query<'_>, candidates: &mut [u64]) {
+        for (index, word) in candidates.iter_mut().enumerate() {
             for bit in ones(*word) {
-                let window = query.window(top, 64 * index + bit);
-                if !confirms(rules, window.cells, &mut self.window) {
-                    *word ^= 1 << bit;
-                }
+                self.window.clear();
+                query
+                    .window(top, 64 * index + bit)
+                    .cells
+                    .copy_into(&mut self.window);
+                let is_associative = Square::new(&self.window)
+                    .is_some_and(|square| square.has_opposites_for(square.sum(Line::Row(0))));
+                *word ^= u64::from(!is_associative) << bit;
             }
         }
+    }
+}
+
+/// Whether to test this pair in a whole row of windows at once, when `count` of them are left.
+fn is_row_cheaper(pair: usize, count: usize, query: Query<'_>) -> bool {
+    // In the time that one cell of one window takes, a row gets through about 16 windows.
+    let cost_of_a_pair = 32 + query.band.lefts / 16;
+    match pair < FIRST_PAIRS {
+        true => count * query.order * query.order > FIRST_PAIRS * cost_of_a_pair,
+        false => count > cost_of_a_pair,
     }
 }
 
