@@ -165,7 +165,7 @@ def patterns(bench: Bench) -> None:
         f"--values {values} --class {name}"
         for values, name in itertools.product(["any", "distinct", "normal"], CLASSES)
     ]
-    for name, grid in grids.patterns(2000, bench.seed).items():
+    for name, grid in grids.patterns(1500, bench.seed).items():
         np.save("grid.npy", grid)
         figures = []
         for goal in GOALS:

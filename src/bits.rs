@@ -13,8 +13,16 @@ pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
     )
 }
 
-/// The bit after each one of `word`, in a row of words where `before` comes just before it.
-#[inline(always)]
-pub(crate) fn following(word: u64, before: u64) -> u64 {
-    word << 1 | before >> 63
+/// Shifts a row of words by one bit, a word at a time. It holds the bit that left the last one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Carry(u64);
+
+impl Carry {
+    /// The bit after each one of `word`.
+    #[inline(always)]
+    pub fn shift(&mut self, word: u64) -> u64 {
+        let shifted = word << 1 | self.0;
+        self.0 = word >> 63;
+        shifted
+    }
 }

@@ -4,9 +4,14 @@
 //! another's callback would wait for the very threads that are waiting for that callback.
 
 use std::cell::Cell;
+use std::error::Error;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use memmap2::MmapOptions;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// The address space that a thread needs: Rust's default stack, and a little for signals and guards.
+const THREAD_BYTES: usize = (2 << 20) + (64 << 10);
 
 thread_local! {
     static IS_HELPING: Cell<bool> = const { Cell::new(false) };
@@ -20,7 +25,12 @@ pub(super) struct Helpers {
 }
 
 impl Helpers {
-    pub fn start(count: usize) -> Result<Self, ThreadPoolBuildError> {
+    pub fn start(count: usize) -> Result<Self, Box<dyn Error>> {
+        // A thread that gets its stack and then runs out of address space aborts the process.
+        MmapOptions::new()
+            .len(count.saturating_mul(THREAD_BYTES))
+            .no_reserve_swap()
+            .map_anon()?;
         Ok(Self {
             pool: ThreadPoolBuilder::new().num_threads(count).build()?,
             idle: count.into(),

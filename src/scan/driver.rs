@@ -122,13 +122,15 @@ fn search(
     match task {
         Task::Encoded(decode) => decode(buffer, &mut |band| {
             worker.locate_missing(band, outlet)?;
-            Ok(worker.scan(band, plan.orders.clone(), 1, Pace::new(None), outlet)?)
+            let too_large = plan.orders.end.min(band.cells.rows + 1);
+            let orders: Vec<_> = (plan.orders.start..too_large).rev().collect();
+            Ok(worker.scan(band, &orders, Pace::new(None), outlet)?)
         }),
         Task::Tile(tile, pace) => {
             if !tile.is_stripe {
                 worker.locate_missing(tile.band, outlet)?;
             }
-            worker.scan(tile.band, tile.orders, tile.step, pace, outlet)?;
+            worker.scan(tile.band, &tile.orders, pace, outlet)?;
             Ok(tile.receipt)
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! Small orders are searched in *tiles*: rectangles of window positions. A large order has so much
 //! overlap that tiles would mostly repeat one another, so the threads share out the large orders
-//! instead, in *stripes*. With two threads, one takes the odd ones and the other the even ones.
+//! instead, in *stripes*. They are dealt at random, since a periodic grid
+//! makes every second or third order far slower than the rest.
 //!
 //! Both advance together a *storey* of rows at a time, so that finished rows can leave memory:
 //!
@@ -16,6 +17,7 @@ use std::ops::Range;
 use super::plan::{Goal, Plan};
 use crate::engine::Job;
 use crate::grid::{Band, Receipt};
+use crate::random;
 
 /// Up to this order, a listing of very wide rows takes one row at a time, to keep matches in order.
 const ROW_BY_ROW_ORDER: usize = 16;
@@ -24,9 +26,8 @@ const ROW_BY_ROW_ORDER: usize = 16;
 pub(super) struct Tile<'a> {
     /// Its rows count from the end of those that earlier tiles finish.
     pub band: Band<'a>,
-    /// Every `step`th of these, from the greatest.
-    pub orders: Range<usize>,
-    pub step: usize,
+    /// Descending.
+    pub orders: Vec<usize>,
     /// Tiles cover each cell once, and stripes cover them again.
     pub is_stripe: bool,
     /// For the rows in which no later tile starts.
@@ -130,11 +131,11 @@ impl<'a> Tiling<'a> {
     }
 
     fn stripe(&self, tops: Range<usize>, index: usize) -> Tile<'a> {
-        let orders = self.large_orders.start..self.large_orders.end - index;
+        let is_dealt =
+            |&order: &usize| random::nth(0, order as u64) % self.stripes as u64 == index as u64;
         Tile {
-            band: self.part(tops, 0..self.band.lefts, &orders),
-            orders,
-            step: self.stripes,
+            band: self.part(tops, 0..self.band.lefts, &self.large_orders),
+            orders: self.large_orders.clone().rev().filter(is_dealt).collect(),
             is_stripe: true,
             receipt: Receipt::default(),
         }
@@ -146,8 +147,7 @@ impl<'a> Tiling<'a> {
         let band = self.part(top..top + self.tile_rows, lefts, &self.small_orders);
         Tile {
             band,
-            orders: self.small_orders.clone(),
-            step: 1,
+            orders: self.small_orders.clone().rev().collect(),
             is_stripe: false,
             receipt: Receipt::for_rows(self.band, if is_rightmost { band.tops } else { 0 }),
         }

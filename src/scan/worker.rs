@@ -1,7 +1,5 @@
 //! What one thread makes of a band: tallies, or matches in order.
 
-use std::ops::Range;
-
 use super::counter::Counter;
 use super::finding::Finding;
 use super::listing::Lister;
@@ -51,19 +49,18 @@ impl<'a> Worker<'a> {
         outlet.emit(Finding::Missing(rows), bytes)
     }
 
-    /// Searches for every `step`th of `orders`, from the greatest.
+    /// Searches for `orders`, which descend.
     pub fn scan(
         &mut self,
         band: Band<'_>,
-        orders: Range<usize>,
-        step: usize,
+        orders: &[usize],
         mut pace: Pace<'_>,
         outlet: &Outlet<'_, Finding>,
     ) -> Result<(), Halt> {
         let fits = band.cells.rows.min(band.cells.columns);
-        let asked = orders.rev().step_by(step);
-        let orders: Vec<_> = asked.clone().skip_while(|&order| order > fits).collect();
-        pace.pass(band, asked.len() - orders.len());
+        let too_large = orders.partition_point(|&order| order > fits);
+        pace.pass(band, too_large);
+        let orders = &orders[too_large..];
         let context = &mut Context {
             lookup: Lookup::new(self.plan.level, band, &mut self.lookup),
             pace,
@@ -72,7 +69,7 @@ impl<'a> Worker<'a> {
             let mut lister = Lister {
                 plan: self.plan,
                 detail,
-                orders: &orders,
+                orders,
                 searcher: &mut self.searcher,
                 context,
                 hits: &mut self.hits,
@@ -81,7 +78,7 @@ impl<'a> Worker<'a> {
             return lister.list(band);
         }
         let mut counter = Counter::new(self.plan, outlet);
-        self.searcher.search(band, &orders, context, &mut counter)?;
+        self.searcher.search(band, orders, context, &mut counter)?;
         counter.flush()
     }
 }

@@ -41,18 +41,9 @@ impl<'a> Square<'a> {
         self.cells.chunks_exact(self.order)
     }
 
-    /// Each cell plus the one opposite it through the centre.
-    fn opposite_sums(self) -> impl Iterator<Item = i128> {
-        self.cells
-            .iter()
-            .zip(self.cells.iter().rev())
-            .map(|(&a, &b)| i128::from(a) + i128::from(b))
-    }
-
-    /// Whether every such pair has the sum that it must have where the lines add to `line_sum`.
-    pub(crate) fn has_opposites_for(self, line_sum: i128) -> bool {
-        self.opposite_sums()
-            .all(|pair| pair * self.order as i128 == 2 * line_sum)
+    /// Whether every pair of opposite cells has the sum that it must have where the lines add to `line_sum`.
+    fn has_opposites_for(self, line_sum: i128) -> bool {
+        opposite_sums(self.cells).all(|pair| pair * self.order as i128 == 2 * line_sum)
     }
 
     /// The exact sum of a line.
@@ -62,4 +53,10 @@ impl<'a> Square<'a> {
             .map(|index| i128::from(self.cells[index]))
             .sum()
     }
+}
+
+/// Each cell plus the one opposite it through the centre. It also serves for two opposite rows.
+pub(crate) fn opposite_sums(cells: &[i64]) -> impl Iterator<Item = i128> {
+    let pairs = cells.iter().zip(cells.iter().rev());
+    pairs.map(|(&a, &b)| i128::from(a) + i128::from(b))
 }

@@ -119,7 +119,7 @@ impl Rules {
             }),
         );
         if self.class.is_associative() {
-            let pairs = || square.opposite_sums().take(cells.len().div_ceil(2));
+            let pairs = || super::opposite_sums(cells).take(cells.len().div_ceil(2));
             let wanted = commonest(pairs());
             let wrong = pairs().enumerate().filter(|&(_, found)| found != wanted);
             faults.extend(wrong.map(|(index, found)| Fault::Pair {

@@ -20,7 +20,7 @@ use super::pack::{self, WORD_ROOM};
 use super::residues::{Kernel, Length, with_digits};
 use super::rows::{Cursor, RowRules};
 use super::style::Style;
-use crate::bits::following;
+use crate::bits::Carry;
 use crate::engine::{apart, prefetch};
 
 /// The most bytes in one run. A bookmark can be left only between two.
@@ -93,7 +93,10 @@ impl Run<'_> {
             DIGITS as u32
         };
         let mut kernel = Kernel::<S, DIGITS>::new(simd);
-        let mut before = Masks::default();
+        let mut carries = Carries::default();
+        // Those of the last word that was taken.
+        let mut last_closers = 0u64;
+        let mut last_lasts = 0;
         let mut at = 0;
         let mut count = 0;
         // The number that the present row's first field would have among the run's cells.
@@ -104,33 +107,38 @@ impl Run<'_> {
             prefetch(simd, view, 0);
             let bytes = u8x64::from_slice(simd, &view[..WORD]);
             let mut word = kernel.advance(bytes);
-            let mut masks = Masks {
-                digits: !word.is_no_digit.to_bitmask(),
-                ..Masks::default()
-            };
+            let mut digits = !word.is_no_digit.to_bitmask();
+            let mut fractions = 0;
             let mut faults = 0;
             if has_fractions {
-                faults |= masks.find_fractions(bytes, &before);
+                let points = find(bytes, b'.');
+                fractions = carries.fractions(points, find(bytes, b'0'));
+                digits &= !fractions;
+                faults |= carries.misplaced(points, digits, fractions);
             }
-            masks.find_closers(&before, view[WORD]);
-            if masks.has_overlong(&before, most_digits) {
+            if carries.has_overlong(digits, most_digits) {
                 break;
             }
-            let mut strangers = !(masks.digits | masks.fractions | masks.closers);
+            let numbers = digits | fractions;
+            let closers = carries.after_numbers.shift(numbers) & !numbers;
+            let lasts = digits & !(digits >> 1 | AS_LAST_BIT[usize::from(view[WORD])]);
+
+            let mut strangers = !(numbers | closers);
             if PADDED {
                 strangers &= !find(bytes, b' ');
             }
             if SIGNED {
-                faults |= masks.find_negatives(find(bytes, b'-') & strangers, &before);
-                strangers &= !masks.signs;
-                word.negate(masks.negatives);
+                let signs = find(bytes, b'-') & strangers;
+                strangers &= !signs;
+                faults |= carries.after_signs.shift(signs) & !digits;
+                word.negate(carries.negatives(signs, digits));
             }
-            let row_ends = masks.closers & !find(bytes, separator);
+            let row_ends = closers & !find(bytes, separator);
             if faults | strangers | row_ends != 0 {
                 if faults != 0 || !are_line_ends(bytes, row_ends, strangers) {
                     break;
                 }
-                let Some(next) = end_rows(rules, row_ends, masks.lasts, count, row_start) else {
+                let Some(next) = end_rows(rules, row_ends, lasts, count, row_start) else {
                     break;
                 };
                 row_start = next;
@@ -138,14 +146,15 @@ impl Run<'_> {
             let out = cells[count % (RUN / 2)..]
                 .first_chunk_mut()
                 .expect("the room covers a run");
-            count += pack::last_digits(word, masks.lasts, out);
+            count += pack::last_digits(word, lasts, out);
             at += WORD;
-            before = masks;
+            last_closers = closers;
+            last_lasts = lasts;
         }
 
         // A field that is not closed yet is left to be read again.
-        let open_bytes = (before.closers != 0).then(|| before.closers.leading_zeros() as usize)?;
-        let count = count - usize::from(before.lasts > before.closers);
+        let open_bytes = (last_closers != 0).then(|| last_closers.leading_zeros() as usize)?;
+        let count = count - usize::from(last_lasts > last_closers);
         let field = count.wrapping_sub(row_start);
         (field <= rules.limit).then_some(Cursor {
             at: at - open_bytes,
@@ -155,45 +164,49 @@ impl Run<'_> {
     }
 }
 
-/// What the bytes of one word are.
-#[derive(Clone, Copy, Default)]
-struct Masks {
-    /// Not those of fractions.
-    digits: u64,
-    /// The last of each number.
-    lasts: u64,
-    fractions: u64,
-    /// The byte after each number and its fraction.
-    closers: u64,
-    signs: u64,
-    /// Each negative number, with its sign and the byte after it.
-    negatives: u64,
-    /// Whether the word ends within a negative number.
-    ends_negative: bool,
+/// What one word passes on to the next.
+#[derive(Default)]
+struct Carries {
+    after_numbers: Carry,
+    after_digits: Carry,
+    after_fractions: Carry,
+    after_signs: Carry,
+    is_in_fraction: bool,
+    is_in_negative: bool,
+    /// How many digits the word ended with.
+    digits: u32,
 }
 
-impl Masks {
-    /// Finds each point and the zeros after it, and returns any point or digit that is out of place.
-    /// One addition does it, as the carry from a point goes through the zeros and clears them.
+impl Carries {
+    /// Each point and the zeros after it. One addition finds them, as its carry clears them.
+    ///
+    /// ```text
+    /// text        10.00,5.,
+    /// run         011110010     points and zeros
+    /// + points    010001001
+    /// fractions   001110010
+    /// ```
     #[inline(always)]
-    fn find_fractions<S: Simd>(&mut self, bytes: u8x64<S>, before: &Self) -> u64 {
-        let points = find(bytes, b'.');
-        let run = points | find(bytes, b'0');
-        self.fractions = run
-            & !run
-                .wrapping_add(points)
-                .wrapping_add(before.fractions >> 63);
-        self.digits &= !self.fractions;
-        let without_digit = points & !following(self.digits, before.digits);
-        let other_digits = self.digits & following(self.fractions, before.fractions);
-        without_digit | other_digits
+    fn fractions(&mut self, points: u64, zeros: u64) -> u64 {
+        let run = points | zeros;
+        let sum;
+        (sum, self.is_in_fraction) = run.carrying_add(points, self.is_in_fraction);
+        run & !sum
     }
 
+    /// Points that follow no digit, and digits other than 0 in a fraction.
     #[inline(always)]
-    fn find_closers(&mut self, before: &Self, next_byte: u8) {
-        let numbers = self.digits | self.fractions;
-        self.closers = following(numbers, before.digits | before.fractions) & !numbers;
-        self.lasts = self.digits & !(self.digits >> 1 | AS_LAST_BIT[usize::from(next_byte)]);
+    fn misplaced(&mut self, points: u64, digits: u64, fractions: u64) -> u64 {
+        points & !self.after_digits.shift(digits) | digits & self.after_fractions.shift(fractions)
+    }
+
+    /// Each negative number, with its sign and the byte after it. The carry from a sign flips just those.
+    #[inline(always)]
+    fn negatives(&mut self, signs: u64, digits: u64) -> u64 {
+        let run = signs | digits;
+        let sum;
+        (sum, self.is_in_negative) = run.carrying_add(signs, self.is_in_negative);
+        run ^ sum
     }
 
     /// Whether a number has more than `most` digits.
@@ -204,27 +217,17 @@ impl Masks {
     /// runs of 4   0001100000
     /// ```
     #[inline(always)]
-    fn has_overlong(&self, before: &Self, most: u32) -> bool {
-        let mut runs = self.digits;
+    fn has_overlong(&mut self, digits: u64, most: u32) -> bool {
+        let mut runs = digits;
         let mut length = 1;
         while length <= most {
             let step = length.min(most + 1 - length);
             runs &= runs << step;
             length += step;
         }
-        let across_words = before.digits.leading_ones() + self.digits.trailing_ones();
+        let across_words = self.digits + digits.trailing_ones();
+        self.digits = digits.leading_ones();
         across_words > most || runs != 0
-    }
-
-    /// Returns any byte after a sign that is not a digit. The carry from a sign goes through its digits.
-    #[inline(always)]
-    fn find_negatives(&mut self, signs: u64, before: &Self) -> u64 {
-        let run = signs | self.digits;
-        let (sum, carry) = run.carrying_add(signs, before.ends_negative);
-        self.signs = signs;
-        self.negatives = run ^ sum;
-        self.ends_negative = carry;
-        following(signs, before.signs) & !self.digits
     }
 }
 

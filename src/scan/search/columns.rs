@@ -6,7 +6,7 @@
 use fearless_simd::{prelude::*, u8x64};
 
 use super::plane::{LANES, Plane};
-use crate::bits::following;
+use crate::bits::Carry;
 use crate::square::Line;
 
 /// The sums of 64 columns.
@@ -96,7 +96,7 @@ pub(super) fn of_order_three<S: Simd>(
 ) -> bool {
     let rows = [start, start + plane.stride, start + 2 * plane.stride];
     let mut any = 0;
-    let mut centres_before = 0;
+    let mut after_centres = Carry::default();
     let Some(target) = target else {
         let mut marker = Marker::new(plane.simd, None);
         plane.sweep(
@@ -106,8 +106,8 @@ pub(super) fn of_order_three<S: Simd>(
             |index, [top, middle, bottom]| {
                 let agrees = marker.mark(top + bottom + middle);
                 let centres = agrees & (top + bottom).simd_eq(middle + middle).to_bitmask();
-                words[index] = agrees & following(centres, centres_before);
-                centres_before = centres;
+                words[index] = agrees & after_centres.shift(centres);
+
                 any |= words[index];
             },
         );
@@ -115,7 +115,7 @@ pub(super) fn of_order_three<S: Simd>(
     };
     // The centre is a third of the sum, and 171 is a third modulo 256.
     let centre = target.wrapping_mul(171);
-    let mut agreed_before = 0;
+    let mut after_agreeing = Carry::default();
     plane.sweep(
         rows,
         words.len(),
@@ -123,10 +123,9 @@ pub(super) fn of_order_three<S: Simd>(
         |index, [top, middle, bottom]| {
             let agrees = (top + bottom + middle).simd_eq(target).to_bitmask();
             let centres =
-                agrees & following(agrees, agreed_before) & middle.simd_eq(centre).to_bitmask();
-            words[index] = agrees & following(centres, centres_before);
-            agreed_before = agrees;
-            centres_before = centres;
+                agrees & after_agreeing.shift(agrees) & middle.simd_eq(centre).to_bitmask();
+            words[index] = agrees & after_centres.shift(centres);
+
             any |= words[index];
         },
     );

@@ -42,7 +42,7 @@ pub(super) fn search(
     };
     let band = query.band;
     if band.lefts >= NARROW || band.tops <= band.lefts {
-        return search_in_lanes(query, &mut scratch.buffers, &mut |hits| sink.take(hits));
+        return search_in_lanes(query, &mut scratch.buffers, sink);
     }
     let cells = band
         .cells
@@ -51,20 +51,31 @@ pub(super) fn search(
         band: band.transposed(cells),
         ..query
     };
-    search_in_lanes(query, &mut scratch.buffers, &mut |hits| {
-        sink.take(Hits {
+    search_in_lanes(query, &mut scratch.buffers, &mut Transposed(sink))
+}
+
+/// Turns the hits in a transposed band back.
+struct Transposed<'a>(&'a mut dyn Sink);
+
+impl Sink for Transposed<'_> {
+    fn wants(&mut self, order: usize) -> Result<bool, Halt> {
+        self.0.wants(order)
+    }
+
+    fn take(&mut self, hits: Hits) -> Result<(), Halt> {
+        self.0.take(Hits {
             row: hits.column,
             column: hits.row,
             vertical: true,
             ..hits
         })
-    })
+    }
 }
 
 fn search_in<L: Lane>(
     query: Query<'_>,
     buffers: &mut Buffers,
-    report: &mut dyn FnMut(Hits) -> Result<(), Halt>,
+    sink: &mut dyn Sink,
 ) -> Result<(), Halt> {
     let Buffers {
         lanes,
@@ -78,6 +89,10 @@ fn search_in<L: Lane>(
         sums.add_row(row);
     }
     for top in 0..query.band.tops {
+        // Another thread may have found a larger square meanwhile.
+        if !sink.wants(query.order)? {
+            break;
+        }
         sums.add_row(top + query.order - 1);
         candidates.reset(query.band.lefts, query.band.cells.columns);
         let any_match = match is_stricter {
@@ -86,7 +101,7 @@ fn search_in<L: Lane>(
         };
         if any_match {
             for (left, mask) in bits::occupied(&candidates.words, query.band.lefts) {
-                report(query.hits(top, left, mask))?;
+                sink.take(query.hits(top, left, mask))?;
             }
         }
         sums.remove_row(top);

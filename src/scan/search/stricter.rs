@@ -19,8 +19,8 @@ use super::candidates::Candidates;
 use super::query::{Query, confirms};
 use super::sums::Sums;
 use crate::bits::ones;
-use crate::grid::Lane;
-use crate::square::{Class, Line, Rules, Square, Values};
+use crate::grid::{Cells, Lane};
+use crate::square::{Class, Rules, Values, opposite_sums};
 
 /// Pairs of opposite cells that most windows fail, if they fail any.
 const FIRST_PAIRS: usize = 4;
@@ -81,6 +81,9 @@ impl Stricter {
             *word = magic & !constant;
         }
 
+        if query.rules.class.is_associative() {
+            self.test_opposites(top, query, sums, candidates);
+        }
         let is_pandiagonal = matches!(query.rules.class, Class::Pandiagonal | Class::Ultra);
         if is_pandiagonal || query.rules.values != Values::Any {
             let class = if is_pandiagonal {
@@ -94,9 +97,7 @@ impl Stricter {
             };
             self.test_touching(top, Query { rules, ..query }, &mut candidates.words);
         }
-        if query.rules.class.is_associative() {
-            self.test_opposites(top, query, sums, candidates);
-        }
+
         for (word, constant) in candidates.words.iter_mut().zip(&self.constant) {
             *word |= constant;
         }
@@ -135,11 +136,13 @@ impl Stricter {
                 failed: above.failed | to_the_left.failed >> 63,
             };
             let mut here = Verdicts::default();
-            let mut untested = *candidates;
+            let known = neighbours.passed | neighbours.failed;
+            // Verdicts are passed on through windows that are no candidates too.
+            let mut untested = *candidates | self.semi_magic[index] & known;
             while untested != 0 {
                 let bit = untested.trailing_zeros() as usize;
                 let run = run_around(self.semi_magic[index], bit);
-                let passes = if run & (neighbours.passed | neighbours.failed) != 0 {
+                let passes = if run & known != 0 {
                     run & neighbours.passed != 0
                 } else {
                     let window = query.window(top, 64 * index + bit);
@@ -177,17 +180,25 @@ impl Stricter {
     fn test_opposites_singly(&mut self, top: usize, query: Query<'_>, candidates: &mut [u64]) {
         for (index, word) in candidates.iter_mut().enumerate() {
             for bit in ones(*word) {
-                self.window.clear();
-                query
-                    .window(top, 64 * index + bit)
-                    .cells
-                    .copy_into(&mut self.window);
-                let is_associative = Square::new(&self.window)
-                    .is_some_and(|square| square.has_opposites_for(square.sum(Line::Row(0))));
+                let is_associative =
+                    is_associative(query.window(top, 64 * index + bit).cells, &mut self.window);
                 *word ^= u64::from(!is_associative) << bit;
             }
         }
     }
+}
+
+/// Takes two rows at a time, so that a large window fails without being read.
+fn is_associative(window: Cells<'_>, buffer: &mut Vec<i64>) -> bool {
+    let order = window.rows;
+    let mut corners = None;
+    (0..order.div_ceil(2)).all(|row| {
+        buffer.clear();
+        for row in [row, order - 1 - row] {
+            window.crop(row..row + 1, 0..order).copy_into(buffer);
+        }
+        opposite_sums(buffer).all(|pair| pair == *corners.get_or_insert(pair))
+    })
 }
 
 /// Whether to test this pair in a whole row of windows at once, when `count` of them are left.
