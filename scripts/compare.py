@@ -191,7 +191,7 @@ def paths(bench: Bench) -> None:
     plain = grids.as_text(grid)
     compare("Plain numbers", "Blocks, which `--nodata 999` needs", plain, plain, "--nodata 999")
     digits = grids.make("digits.csv", bench.mib // 2, 8000, bench.seed)
-    compare("Single digits", "Rows of 500", grids.as_text(digits), grids.as_text(digits.reshape(-1, 500)))
+    compare("Single digits", "Rows of 100", grids.as_text(digits), grids.as_text(digits.reshape(-1, 100)))
     floats = grids.as_text(grid[: len(grid) // 8] % 10, spell=lambda words: words + ".000000000000000000e+00")
     compare("`%e`", "The strict reader, on `%E`", floats, floats.upper())
     lines = grids.as_text(grids.make("narrow.csv", bench.mib // 8, 8, bench.seed)).splitlines()

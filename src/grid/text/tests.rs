@@ -49,7 +49,7 @@ struct Case {
 impl Case {
     fn new(random: &mut Random) -> Self {
         let (dialect, joint) = dialect(random);
-        let width = random.pick(&[1, 3, 8, 40, 400, 700]);
+        let width = random.pick(&[1, 3, 8, 40, 128, 129, 400, 700]);
         let mut text = text(random, &dialect, joint, width).into_bytes();
         for _ in 0..random.pick(&[0, 0, 1, 1, 2]) {
             damage(&mut text, random);

@@ -21,6 +21,7 @@ use super::reader::TextReader;
 use super::rows::{Cursor, RowRules};
 use super::state::{Place, State};
 use super::{bytes, exact, plain, scientific, single_digits};
+use crate::engine::apart;
 use crate::grid::cells::{CellBuffer, Integer, Kind, Spare};
 use crate::grid::error::GridError;
 
@@ -274,7 +275,11 @@ impl<T: Integer> Turn<'_, '_, T> {
     #[inline(always)]
     fn read_single_digits<S: Simd>(&mut self, simd: S) {
         let cells = bytemuck::cast_slice_mut(self.out.cells);
-        let end = single_digits::read(simd, self.reader.bytes, cells, &self.rules, self.cursor);
+        let end = apart(
+            simd,
+            #[inline(always)]
+            || single_digits::read(simd, self.reader.bytes, cells, &self.rules, self.cursor),
+        );
         self.pass_cells(end);
     }
 
