@@ -17,7 +17,7 @@ enum Task<'a> {
     /// Rows that are searched as they are decoded.
     Encoded(grid::Task<'a>),
     /// A part of a band that is in memory.
-    Tile(Tile<'a>, Pace<'a>),
+    Tile(Box<Tile<'a>>, Pace<'a>),
 }
 
 pub(super) fn drive(
@@ -72,7 +72,7 @@ fn search_stage(
             Box::new(
                 tiling
                     .tiles()
-                    .map(|tile| Task::Tile(tile, Pace::new(Some(&progress)))),
+                    .map(|tile| Task::Tile(Box::new(tile), Pace::new(Some(&progress)))),
             )
         }
     };

@@ -19,16 +19,18 @@ pub(super) struct Decoder<'a> {
 }
 
 enum Reader<'a> {
-    Text(TextReader<'a>),
+    Text(Box<TextReader<'a>>),
     Binary { encoding: &'a Encoding, at: usize },
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(layout: &'a Layout, level: Level, chunk: &'a Chunk<'a>, state: State) -> Self {
         let reader = match &layout.body {
-            Body::Text(dialect) => {
-                Reader::Text(TextReader::new(dialect, layout.shape.width, state))
-            }
+            Body::Text(dialect) => Reader::Text(Box::new(TextReader::new(
+                dialect,
+                layout.shape.width,
+                state,
+            ))),
             Body::Binary(encoding) => Reader::Binary { encoding, at: 0 },
         };
         Self {
