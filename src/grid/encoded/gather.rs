@@ -145,7 +145,7 @@ impl Gatherer {
         let Decoded {
             extent, wrapping, ..
         } = decoded.map_err(|fault| chunks.locate(&guessed.chunk, fault))?;
-        if let Some(wrapping) = wrapping {
+        if let Some(wrapping) = wrapping.filter(|_| guessed.cells.len() > 0) {
             let first = self.panel.first_cell() + self.panel.cells.len();
             self.passages
                 .push(&guessed.chunk, first..first + guessed.cells.len(), wrapping);

@@ -95,11 +95,11 @@ pub(super) fn are_exact<S: Simd>(block: Block<'_, S>, numbers: &Numbers<S>) -> b
     if numbers.longest == Length::UpToTwo {
         return true;
     }
-    let digits = numbers.digits;
-    let hundreds = digits & digits >> 1 & digits >> 2;
     let mut over_255 = 0;
-    for (index, hundreds) in hundreds.words().into_iter().enumerate() {
-        over_255 |= residues::over_255(block.simd, &block.view[WORD * index..]) & hundreds;
+    // Other digits are those of labels.
+    for (index, digits) in numbers.digits.words().into_iter().enumerate() {
+        let text = block.view[WORD * index..].first_chunk().expect("in view");
+        over_255 |= residues::over_255(block.simd, text) & digits;
     }
     over_255 == 0
 }

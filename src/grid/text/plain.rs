@@ -17,7 +17,7 @@ use fearless_simd::{prelude::*, u8x64};
 use super::mask::{WORD, through_first};
 use super::numbers::MOST_DIGITS;
 use super::pack::{self, WORD_ROOM};
-use super::residues::{Kernel, Length, with_digits};
+use super::residues::{self, Kernel, Length, with_digits};
 use super::rows::{Cursor, RowRules};
 use super::style::Style;
 use crate::bits::Carry;
@@ -46,6 +46,8 @@ pub(super) struct Run<'a> {
     /// The run stops at anything that this has not seen.
     pub style: &'a Style,
     pub rules: &'a RowRules<'a>,
+    /// Whether each number must be its own residue.
+    pub is_exact: bool,
     /// Fields of the first row that came before.
     pub field: usize,
 }
@@ -60,6 +62,23 @@ impl Run<'_> {
     /// Writes residues up to the first word that is not plain. The cursor counts from the start of the run.
     #[inline(always)]
     pub fn read<S: Simd>(self, simd: S) -> Option<Cursor> {
+        if !self.is_exact || self.style.is_exact() {
+            return self.read_residues(simd);
+        }
+        if self.style.longest > Length::Three || self.style.has_signs {
+            return None;
+        }
+        let text = self.text;
+        let end = self.read_residues(simd)?;
+        let mut over_255 = 0;
+        for at in (0..end.at).step_by(WORD) {
+            over_255 |= residues::over_255(simd, text[at..].first_chunk()?);
+        }
+        (over_255 == 0).then_some(end)
+    }
+
+    #[inline(always)]
+    fn read_residues<S: Simd>(self, simd: S) -> Option<Cursor> {
         let is_padded = self.style.has_spaces || self.has_fractions();
         with_digits!(self.style.longest, DIGITS => match (self.style.has_signs, is_padded) {
             (false, false) => apart(simd, #[inline(always)] || self.read_as::<S, DIGITS, false, false>(simd)),

@@ -127,15 +127,16 @@ impl<S: Simd, const DIGITS: usize> Kernel<S, DIGITS> {
     }
 }
 
-/// Where the three digits that start at a byte of `text` are over 255. It has 66 bytes or more.
+/// Which of the first 64 bytes start three digits that are over 255.
 #[inline(always)]
-pub(super) fn over_255<S: Simd>(simd: S, text: &[u8]) -> u64 {
+pub(super) fn over_255<S: Simd>(simd: S, text: &[u8; 66]) -> u64 {
     let hundreds = digit_values(u8x64::from_slice(simd, &text[..64]));
     let tens = digit_values(u8x64::from_slice(simd, &text[1..65]));
     let ones = digit_values(u8x64::from_slice(simd, &text[2..66]));
     let last_two: i8x64<S> = (ones + look_up(TENS, tens)).bitcast();
     let most: i8x64<S> = look_up(MOST_BELOW, hundreds).bitcast();
-    last_two.simd_gt(most).to_bitmask()
+    let are_digits = tens.max(ones).bitcast::<i8x64<S>>().simd_lt(NO_DIGIT as i8);
+    (last_two.simd_gt(most) & are_digits).to_bitmask()
 }
 
 #[inline(always)]

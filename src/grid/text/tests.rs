@@ -31,7 +31,7 @@ const EXTREMES: [&str; 9] = [
     "-9223372036854775809",
     "18446744073709551621",
 ];
-const STYLES: usize = 23;
+const STYLES: usize = 24;
 
 #[derive(Debug, Default, PartialEq)]
 struct Decoded {
@@ -160,6 +160,8 @@ fn cell(random: &mut Random, style: usize) -> String {
         21 if random.one_in(300) => random
             .pick(&["-9999", "256", "0256", "-9999.0", "+256"])
             .to_owned(),
+        22 if random.one_in(1500) => random.pick(&["256", "260", "300", "999"]).to_owned(),
+        22 => random.below(256).to_string(),
         21 => format!(
             "{}{}",
             random.pick(&["", "", "", "", "+"]),

@@ -247,9 +247,6 @@ impl<T: Integer> Turn<'_, '_, T> {
 
     #[inline(always)]
     fn read_plain<S: Simd>(&mut self, simd: S) {
-        if self.reader.wrapping.is_none() && !self.reader.style.is_exact() {
-            return;
-        }
         while self.wants_more() {
             let start = self.cursor;
             let cells: &mut [u8] = bytemuck::cast_slice_mut(&mut self.out.cells[start.count..]);
@@ -258,6 +255,7 @@ impl<T: Integer> Turn<'_, '_, T> {
                 cells: cells.first_chunk_mut().expect("there are spare cells"),
                 style: &self.reader.style,
                 rules: &self.rules,
+                is_exact: self.reader.wrapping.is_none(),
                 field: start.field,
             };
             let Some(end) = run.read(simd) else { return };

@@ -1,6 +1,6 @@
 //! Reading cells only modulo 256, which is much faster, and finding their true values again.
 //!
-//! The reader leaves a *bookmark* every few hundred bytes. A second reader can start at any of them.
+//! The reader leaves a *bookmark* between blocks and runs. A second reader can start at any of them.
 
 use super::mask::BLOCK;
 use super::state::State;
@@ -46,12 +46,9 @@ impl Wrapping {
     /// Takes note that the reader is at byte `at`, with `cells` read in this turn.
     #[inline(always)]
     pub(super) fn note_place(&mut self, cells: usize, at: usize, state: State) {
-        if self
-            .bookmarks
-            .last()
-            .is_some_and(|last| at >= last.at + SPACING)
-        {
-            let cells = self.cells + cells;
+        let cells = self.cells + cells;
+        let is_far = |last: &Bookmark| at >= last.at + SPACING && cells > last.cells;
+        if self.bookmarks.last().is_some_and(is_far) {
             self.bookmarks.push(Bookmark { cells, at, state });
         }
     }

@@ -14,7 +14,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 use self::oracle::{Found, Rows};
 use super::sizes::Sizes;
-use super::{Position, Scan, Summary};
+use super::{Match, Position, Scan, Summary};
 use crate::random::Random;
 use crate::square::Construction;
 use crate::testing::{engines, for_seeds};
@@ -40,17 +40,20 @@ fn tiny_sizes(random: &mut Random) -> Sizes {
     }
 }
 
+fn as_found(Position { order, row, column }: Position, each: Match<'_>) -> Found {
+    (
+        row,
+        column,
+        order,
+        each.sum,
+        each.square.unwrap().cells().to_vec(),
+    )
+}
+
 /// Lists one shard, with its positions placed after the shards in `whole`.
 fn list(scan: Scan<'_>, input: Input<'_>, whole: &mut Summary, found: &mut Vec<Found>) {
     let summary = scan.for_each(input, |each| {
-        let Position { order, row, column } = whole.place(each.position);
-        found.push((
-            row,
-            column,
-            order,
-            each.sum,
-            each.square.unwrap().cells().to_vec(),
-        ));
+        found.push(as_found(whole.place(each.position), each));
         ControlFlow::Continue(())
     });
     whole.append(summary.unwrap().unwrap());
@@ -134,14 +137,7 @@ fn agrees_with_oracle(
         let limit = 1 + random.below(wanted.len().min(150) + 1);
         let mut first = Vec::new();
         let limited = scan.limit(limit as u64).for_each(in_memory(), |each| {
-            let Position { order, row, column } = each.position;
-            first.push((
-                row,
-                column,
-                order,
-                each.sum,
-                each.square.unwrap().cells().to_vec(),
-            ));
+            first.push(as_found(each.position, each));
             ControlFlow::Continue(())
         });
         assert!(
