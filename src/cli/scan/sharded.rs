@@ -24,8 +24,6 @@ struct Recorder {
     writer: Writer,
     /// The grid that the last record was about, unless that is finished.
     grid: Option<Label>,
-    /// No shard needs more matches than the whole job's limit.
-    room: u64,
 }
 
 pub(super) fn run(
@@ -54,7 +52,6 @@ pub(super) fn run(
     let mut recorder = Recorder {
         writer: Writer::new(out, shard, None),
         grid: None,
-        room: args.limit.unwrap_or(u64::MAX),
     };
     let mut status = Status::Success;
     let mut has_several = names.count() > 1;
@@ -72,7 +69,8 @@ pub(super) fn run(
         if status == Status::Success || has_several {
             recorder.record(name.part, label, event)?;
         }
-        Ok(recorder.room == 0)
+        // The scan ends itself at the limit, which is as many matches as any shard needs.
+        Ok(false)
     })?;
     // As without shards, a lone bad input leaves no output.
     if status == Status::Success || has_several {
@@ -90,17 +88,13 @@ impl Recorder {
         }
         match event {
             Event::Matches(_, batch) => {
-                for found in batch
-                    .iter()
-                    .take(usize::try_from(self.room).unwrap_or(usize::MAX))
-                {
+                for found in batch.iter() {
                     let Position { row, column, .. } = found.position;
                     write(Step::Match {
                         row,
                         column,
                         cells: found.square.map(Square::cells),
                     })?;
-                    self.room -= 1;
                 }
                 self.grid = Some(label);
                 Ok(())

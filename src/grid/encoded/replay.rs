@@ -74,8 +74,9 @@ impl Passages {
     /// Forgets the chunks before cell number `cell`, and the pages that were read for them again.
     pub fn forget_before(&mut self, cell: usize, chunks: &Chunks<'_>) {
         let count = self.0.partition_point(|passage| passage.cells.end <= cell);
-        if let ([first, .., last] | [first @ last], Some(map)) =
-            (&self.0[..count], chunks.bytes.map())
+        let finished = &self.0[..count];
+        if let Some((first, last)) = finished.first().zip(finished.last())
+            && let Some(map) = chunks.bytes.map()
             && self.have_wrapped()
         {
             map.release(first.chunk.offset..last.chunk.offset + last.length);

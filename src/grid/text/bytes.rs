@@ -23,7 +23,7 @@ pub(super) fn write<S: Simd>(
     out: &mut Room<u8>,
 ) -> usize {
     let has_signs = !numbers.signs.is_empty();
-    let mut job = Job {
+    let mut writer = Writer {
         block,
         digits: numbers.digits.words(),
         lasts: numbers.lasts().words(),
@@ -37,12 +37,12 @@ pub(super) fn write<S: Simd>(
         may_be_missing: !markers.is_empty() || !missing.is_empty(),
         markers,
     };
-    let count = with_digits!(numbers.longest, DIGITS => apart(block.simd, #[inline(always)] || job.run::<DIGITS>(out)));
-    *missing = Mask::new(block.simd, job.missing);
+    let count = with_digits!(numbers.longest, DIGITS => apart(block.simd, #[inline(always)] || writer.run::<DIGITS>(out)));
+    *missing = Mask::new(block.simd, writer.missing);
     count
 }
 
-struct Job<'a, S> {
+struct Writer<'a, S> {
     block: Block<'a, S>,
     digits: Words,
     lasts: Words,
@@ -53,7 +53,7 @@ struct Job<'a, S> {
     markers: &'a [i64],
 }
 
-impl<S: Simd> Job<'_, S> {
+impl<S: Simd> Writer<'_, S> {
     #[inline(always)]
     fn run<const DIGITS: usize>(&mut self, out: &mut Room<u8>) -> usize {
         let Block { simd, view, .. } = self.block;

@@ -259,14 +259,23 @@ fn find<S: Simd>(bytes: u8x64<S>, byte: u8) -> u64 {
 #[inline(always)]
 fn are_line_ends<S: Simd>(bytes: u8x64<S>, row_ends: u64, strangers: u64) -> bool {
     let line_feeds = find(bytes, b'\n');
-    if row_ends & !line_feeds | strangers == 0 {
+    let other_ends = row_ends & !line_feeds;
+    if other_ends == 0 && strangers == 0 {
         return true;
     }
     let returns = find(bytes, b'\r') & row_ends;
-    row_ends & !(line_feeds | returns) | strangers & !(line_feeds & returns << 1) == 0
+    let are_all_returns = other_ends & !returns == 0;
+    let completing_crlf = line_feeds & returns << 1;
+    are_all_returns && strangers & !completing_crlf == 0
 }
 
 /// Checks the length of each row that ends in a word after `count` cells. Returns where the next starts.
+///
+/// ```text
+/// text       7,5⏎3,8,1⏎4,     rows have 3 fields, and the first had 1 before this word
+/// lasts      101010101010
+/// row ends   000100000100     2 cells are due before the first, and 5 before the second
+/// ```
 #[inline(always)]
 fn end_rows(
     rules: &RowRules<'_>,
@@ -280,8 +289,8 @@ fn end_rows(
         return None;
     }
     if rules.may_wrap_after(fields_before) {
-        let open_row = lasts & !(u64::MAX >> row_ends.leading_zeros());
-        return Some(count + (lasts ^ open_row).count_ones() as usize);
+        let through_last_end = u64::MAX >> row_ends.leading_zeros();
+        return Some(count + (lasts & through_last_end).count_ones() as usize);
     }
     let mut due = rules.fields.wrapping_sub(fields_before);
     while row_ends != 0 {

@@ -37,10 +37,9 @@ impl Bounds {
     /// n−1 steps across and n−1 steps down apart. So one step each way must be able to add n+1.
     fn is_steep_enough(&mut self, cells: Cells<'_>, order: usize) -> bool {
         let needed = order as u64 + 1;
-        *self
-            .steepness
-            .get_or_insert_with(|| cells.steepness(self.level, needed))
-            >= needed
+        // The pass ends once it has found enough, and later orders need less.
+        let measure = || cells.steepness(self.level, needed);
+        *self.steepness.get_or_insert_with(measure) >= needed
     }
 }
 

@@ -66,26 +66,23 @@ impl Stricter {
             self.forget();
             return false;
         }
+        let is_any = query.rules.values == Values::Any;
         self.constant.clear();
-        if query.rules.values == Values::Any {
+        if is_any {
             sums.test_level(top, candidates);
             self.constant.extend(&candidates.words);
         }
         self.constant.resize(self.magic.len(), 0);
-        for ((word, magic), constant) in candidates
-            .words
-            .iter_mut()
-            .zip(&self.magic)
-            .zip(&self.constant)
-        {
-            *word = magic & !constant;
+        // Constant windows need no further test, and rejoin the others at the end.
+        for (index, word) in candidates.words.iter_mut().enumerate() {
+            *word = self.magic[index] & !self.constant[index];
         }
 
         if query.rules.class.is_associative() {
             self.test_opposites(top, query, sums, candidates);
         }
         let is_pandiagonal = matches!(query.rules.class, Class::Pandiagonal | Class::Ultra);
-        if is_pandiagonal || query.rules.values != Values::Any {
+        if is_pandiagonal || !is_any {
             let class = if is_pandiagonal {
                 Class::Pandiagonal
             } else {
